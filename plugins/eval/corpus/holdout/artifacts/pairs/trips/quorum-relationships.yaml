@@ -1,0 +1,4 @@
+relationships:
+  - type: schema_contract
+    producer: events.py
+    consumer: usage.py

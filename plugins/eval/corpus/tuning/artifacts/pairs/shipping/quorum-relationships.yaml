@@ -1,0 +1,4 @@
+relationships:
+  - type: implements
+    spec: pricing.md
+    impl: pricing.py
