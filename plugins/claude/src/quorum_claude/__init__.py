@@ -1,0 +1,1 @@
+"""Claude as a Quorum critic, through its CLI or its API."""

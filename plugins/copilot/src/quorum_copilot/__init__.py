@@ -1,0 +1,1 @@
+"""The Copilot CLI as a Quorum critic."""

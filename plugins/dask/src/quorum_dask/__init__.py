@@ -1,0 +1,1 @@
+"""Sends Quorum's tasks to a Dask scheduler."""

@@ -1,0 +1,1 @@
+"""Scores Quorum's critics on labelled artifacts."""

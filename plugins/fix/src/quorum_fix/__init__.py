@@ -1,0 +1,1 @@
+"""Proposes and rechecks patches for Quorum's findings."""

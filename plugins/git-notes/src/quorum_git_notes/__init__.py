@@ -1,0 +1,1 @@
+"""Keeps Quorum's second opinions in Git notes."""

@@ -1,0 +1,1 @@
+"""ruff and ShellCheck as Quorum critics."""

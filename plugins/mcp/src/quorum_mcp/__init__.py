@@ -1,0 +1,1 @@
+"""Quorum as an MCP server."""

@@ -1,0 +1,1 @@
+"""Reviews through any OpenAI-compatible server."""

@@ -1,0 +1,1 @@
+"""SARIF, GitHub, JUnit, HTML and audit reports for Quorum."""

@@ -1,0 +1,138 @@
+"""Quorum's public API: the names in `__all__`, and `quorum_core.testing`.
+
+Each name is imported when it is first used, because every plugin imports this module at start-up.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from quorum_core.api import load_run, prescreen, render, review, seek_verdict, verdict_status
+    from quorum_core.artifact import Artifact
+    from quorum_core.checks import Claim, Hit, Skip
+    from quorum_core.errors import QuorumError, StaleStateError
+    from quorum_core.events import Event
+    from quorum_core.families import model_family
+    from quorum_core.files import file_lock, write_atomic
+    from quorum_core.git import run_git
+    from quorum_core.hookspecs import (
+        Adapter,
+        AdapterSpec,
+        CodeCritic,
+        CommandSpec,
+        CriticSpec,
+        Dispatcher,
+        DispatcherSpec,
+        Fixer,
+        FixerSpec,
+        FormatSpec,
+        Renderer,
+        Rule,
+        RuleSpec,
+        StateStore,
+        StoreSpec,
+        Workbench,
+        hookimpl,
+        lazy,
+    )
+    from quorum_core.keys import find_key
+    from quorum_core.opinion.report import SecondOpinion
+    from quorum_core.process import Finished, run_program
+    from quorum_core.result import ArtifactResult, Finding, Fix, RunResult
+    from quorum_core.rubric import Rubric
+    from quorum_core.settings import ModelConfig, Price
+    from quorum_core.severity import Severity, Status, Verdict
+    from quorum_core.task import Answer, Failure, Task, Usage
+    from quorum_core.text import markdown_text, printable
+
+_MODULES = {
+    "api": "load_run prescreen render review seek_verdict verdict_status",
+    "artifact": "Artifact",
+    "checks": "Claim Hit Skip",
+    "errors": "QuorumError StaleStateError",
+    "events": "Event",
+    "families": "model_family",
+    "files": "file_lock write_atomic",
+    "git": "run_git",
+    "hookspecs": "Adapter AdapterSpec CodeCritic CommandSpec CriticSpec Dispatcher DispatcherSpec "
+    "Fixer FixerSpec FormatSpec Renderer Rule RuleSpec StateStore StoreSpec Workbench "
+    "hookimpl lazy",
+    "keys": "find_key",
+    "opinion.report": "SecondOpinion",
+    "process": "Finished run_program",
+    "result": "ArtifactResult Finding Fix RunResult",
+    "rubric": "Rubric",
+    "settings": "ModelConfig Price",
+    "severity": "Severity Status Verdict",
+    "task": "Answer Failure Task Usage",
+    "text": "markdown_text printable",
+}
+
+__all__ = [
+    "Adapter",
+    "AdapterSpec",
+    "Answer",
+    "Artifact",
+    "ArtifactResult",
+    "Claim",
+    "CodeCritic",
+    "CommandSpec",
+    "CriticSpec",
+    "Dispatcher",
+    "DispatcherSpec",
+    "Event",
+    "Failure",
+    "Finding",
+    "Finished",
+    "Fix",
+    "Fixer",
+    "FixerSpec",
+    "FormatSpec",
+    "Hit",
+    "ModelConfig",
+    "Price",
+    "QuorumError",
+    "Renderer",
+    "Rubric",
+    "Rule",
+    "RuleSpec",
+    "RunResult",
+    "SecondOpinion",
+    "Severity",
+    "Skip",
+    "StaleStateError",
+    "StateStore",
+    "Status",
+    "StoreSpec",
+    "Task",
+    "Usage",
+    "Verdict",
+    "Workbench",
+    "file_lock",
+    "find_key",
+    "hookimpl",
+    "lazy",
+    "load_run",
+    "markdown_text",
+    "model_family",
+    "prescreen",
+    "printable",
+    "render",
+    "review",
+    "run_git",
+    "run_program",
+    "seek_verdict",
+    "verdict_status",
+    "write_atomic",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)

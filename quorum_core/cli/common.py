@@ -1,0 +1,68 @@
+"""Options and output that several commands share."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+from quorum_core.registry import Registry
+from quorum_core.system import termination_signals
+from quorum_core.text import one_line
+from quorum_core.workspace import Tree, Workspace, open_workspace
+
+config_option = click.option(
+    "-c", "--config", type=click.Path(dir_okay=False), help="A settings file of your own."
+)
+
+
+def format_option(*choices: str, also: Sequence[str] = ()) -> Any:
+    """Make `--format`, which reaches the command as `output_format`."""
+    return click.option(
+        "--format",
+        *also,
+        "output_format",
+        type=click.Choice(choices or ("text", "markdown", "json"), case_sensitive=False),
+        default="text",
+        help="The output format.",
+    )
+
+
+def registry() -> Registry:
+    return click.get_current_context().ensure_object(Registry)
+
+
+def workspace(config: str | None, flags: Mapping[str, object] | None = None) -> Workspace:
+    return open_workspace(registry(), Tree.at(), config, flags)
+
+
+def warn(message: str) -> None:
+    click.echo(f"⚠️ {one_line(message)}", err=True)
+
+
+def show(text: str) -> None:
+    """Print a result. Styles are kept only on a terminal, and never under NO_COLOR."""
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    click.echo(text, nl=not text.endswith("\n"), color=colour and os.environ.get("TERM") != "dumb")
+
+
+def show_json(**fields: object) -> None:
+    click.echo(json.dumps({"format": 1, **fields}, indent=2))
+
+
+def show_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print aligned columns of untrusted text. The first row is the heading."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    show("\n".join([click.style(lines[0], bold=True), *lines[1:]]))
+
+
+def stop_on_termination() -> None:
+    """Treat SIGTERM like Ctrl-C, so that children are ended and answers are kept."""
+    for number in termination_signals():
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.default_int_handler)

@@ -1,0 +1,89 @@
+"""The `quorum` command, and the one place where errors become messages and exit codes."""
+
+import contextlib
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from quorum_core.errors import QuorumError, describe
+from quorum_core.registry import Registry
+
+
+class _PluginGroup(click.Group):
+    """Takes its subcommands from the plugins, and imports only the one that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return ctx.ensure_object(Registry).names("commands")
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        registry = ctx.ensure_object(Registry)
+        builtin = next(registry.plugins()).provides.get("commands", {})
+        if cmd_name in builtin:
+            command: click.Command = builtin[cmd_name].factory()
+            return command
+        if ctx.resilient_parsing and cmd_name not in registry.names("commands"):
+            return None
+        from quorum_core.workspace import Tree, apply_disabled_plugins
+
+        apply_disabled_plugins(registry, Tree.at())
+        command = registry.build("commands", cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        specs = ctx.ensure_object(Registry).entries("commands")
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, spec.help) for name, spec in specs])
+
+
+@click.group("quorum", cls=_PluginGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="quorum-core", message="quorum %(version)s")
+def quorum() -> None:
+    """Decide whether a piece of work can be trusted.
+
+    A pass means that the work was reviewed, and every finding points at real text.
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        code = quorum.main(prog_name="quorum", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        code = 1
+    except click.UsageError as error:
+        hint = f" See '{error.ctx.command_path} --help'." if error.ctx else ""
+        code = _fail(error.format_message() + hint)
+    except click.ClickException as error:
+        code = _fail(error.format_message())
+    except (click.Abort, KeyboardInterrupt):
+        code = 130
+    except QuorumError as error:
+        code = _fail(str(error))
+    except OSError as error:
+        # What is left in the buffer would fail again when the interpreter ends.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        place = f" ({error.filename})" if error.filename else ""
+        code = _fail(f"{error.strerror or error}{place}.")
+    except MemoryError:
+        code = _fail("Out of memory. Review fewer or smaller files at a time.")
+    except Exception as error:
+        if os.environ.get("QUORUM_DEBUG"):
+            raise
+        code = _fail(f"Internal error: {describe(error)}. Set QUORUM_DEBUG=1 for the traceback.")
+    sys.exit(code if isinstance(code, int) else 0)
+
+
+def _fail(message: str) -> int:
+    from quorum_core.keys import without_keys
+    from quorum_core.text import one_line
+
+    with contextlib.suppress(OSError):
+        click.echo(f"❌ {one_line(without_keys(message))}", err=True)
+    return 1

@@ -1,0 +1,83 @@
+"""The `git` program, called so that the user's and the repository's settings change nothing."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from quorum_core.errors import QuorumError
+
+# A commit hook inherits these. They may be relative to its folder, or name another repository.
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_INDEX_FILE")
+_DISTORTING = (
+    "GIT_DIFF_OPTS",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
+_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "color.ui=false")
+
+
+class GitError(QuorumError):
+    """Git is missing, or ended with an error."""
+
+
+def run_git(
+    root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> bytes:
+    """Run Git in `root` and give its output. A non-zero exit raises `QuorumError`."""
+    environment = {k: v for k, v in os.environ.items() if k not in _REDIRECTING + _DISTORTING}
+    environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
+    # `git commit -a` and `git commit FILE` stage into a temporary index, which a hook must read.
+    if (index := os.environ.get("GIT_INDEX_FILE")) and Path.cwd().is_relative_to(root):
+        environment["GIT_INDEX_FILE"] = str(root / index)
+    try:
+        done = subprocess.run(
+            ["git", "--no-pager", *_SETTINGS, *arguments],
+            cwd=root,
+            input=stdin,
+            env=environment | dict(env or {}),
+            capture_output=True,
+            check=False,
+        )
+    except OSError as error:
+        raise GitError(f"Git could not be started: {error.strerror}. Is it installed?") from error
+    if done.returncode:
+        cause = " ".join(done.stderr.decode(errors="replace").split())
+        raise GitError(f"git {arguments[0]} failed: {cause or f'exit code {done.returncode}'}")
+    return done.stdout
+
+
+def git_line(root: Path, *arguments: str) -> str | None:
+    """Give the one line that a query prints, or None if Git says no."""
+    try:
+        return os.fsdecode(run_git(root, *arguments)).rstrip("\r\n")
+    except GitError:
+        return None
+
+
+def git_paths(root: Path, *arguments: str) -> list[str]:
+    """Give the fields of a command that was asked for `-z` output."""
+    return [os.fsdecode(field) for field in run_git(root, *arguments).split(b"\0") if field]
+
+
+def repository_root(folder: Path) -> Path | None:
+    top = git_line(folder, "rev-parse", "--show-toplevel")
+    return Path(top).resolve() if top else None
+
+
+def is_tracked(root: Path, path: str) -> bool:
+    """Tell whether the index has `path`, or anything below it."""
+    return bool(git_line(root, "ls-files", "--", path))
+
+
+def read_blob(root: Path, revision: str, path: str) -> bytes | None:
+    """Give a file's content at a commit, or None if it is not there."""
+    try:
+        return run_git(root, "cat-file", "blob", f"{revision}:{path}")
+    except GitError:
+        # Absent is not the same as unreadable, which must not pass for "no policy".
+        if run_git(root, "ls-tree", revision, "--", path):
+            raise
+        return None

@@ -1,0 +1,20 @@
+"""Patterns in settings and flags. They are written as in `.gitignore`."""
+
+from collections.abc import Callable, Sequence
+
+from quorum_core.errors import QuorumError
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Make a test for paths that are relative to the root."""
+    if not patterns:
+        return lambda path: False
+    import pathspec
+
+    try:
+        spec = pathspec.GitIgnoreSpec.from_lines(
+            [pattern.strip().removeprefix("./") for pattern in patterns], backend="simple"
+        )
+    except ValueError as error:
+        raise QuorumError(f"Invalid glob among {', '.join(patterns)}: {error}") from None
+    return spec.match_file

@@ -1,0 +1,261 @@
+"""Every hook, with the descriptors it returns and the Protocols that plugins implement.
+
+Each start of `quorum` imports this module and every plugin's entry module, so it imports
+nothing heavy. That is why the descriptors are dataclasses where other values use attrs.
+"""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+import pluggy
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+    from pathlib import Path
+
+    import click
+
+    from quorum_core.artifact import Artifact
+    from quorum_core.checks import Claim, Hit, Skip
+    from quorum_core.result import ArtifactResult, Fix, RunResult
+    from quorum_core.rubric import Rubric
+    from quorum_core.settings import ModelConfig, Price
+    from quorum_core.task import Answer, Failure, Task
+
+hookspec = pluggy.HookspecMarker("quorum")
+hookimpl = pluggy.HookimplMarker("quorum")
+
+
+def lazy(target: str) -> Callable[..., Any]:
+    """Make a factory that imports `module:name` on first use and calls it."""
+
+    def factory(*arguments: object) -> Any:
+        module, _, name = target.partition(":")
+        return getattr(importlib.import_module(module), name)(*arguments)
+
+    return factory
+
+
+class Rule(Protocol):
+    """A deterministic check. It sees the unmasked artifact and makes no network request."""
+
+    def check(self, artifact: Artifact) -> Sequence[Hit] | Skip: ...
+
+
+class CodeCritic(Protocol):
+    """A critic that needs no model. It sees the masked artifact. To fail, it raises."""
+
+    def review(self, artifact: Artifact, rubric: Rubric) -> Sequence[Claim] | Skip: ...
+
+
+class Adapter(Protocol):
+    """Reaches models. Several threads may call one adapter at once."""
+
+    def check(self) -> str | None:
+        """Give None if ready, else the cause and its remedy. Makes no paid call."""
+
+    def family(self, model: str) -> str | None:
+        """Give the family of a model id, such as `claude` or `openai`, if it is known."""
+
+    def price(self, model: str) -> Price | None:
+        """Give the list price of a model id. None means unknown, never free."""
+
+    def complete(self, task: Task, deadline: float) -> Answer | Failure:
+        """Ask in a fresh context without tools, and end by `deadline` on `time.monotonic()`."""
+
+
+class Dispatcher(Protocol):
+    """Decides where, and how many at a time, tasks run."""
+
+    def run(
+        self, tasks: Iterable[Task], call: Callable[[Task], Answer | Failure]
+    ) -> Iterator[tuple[Task, Answer | Failure]]:
+        """Yield every task with its outcome as it finishes.
+
+        Take the next task only when there is room to start it: the budget is checked as each is
+        taken. `call` can be pickled, holds no key and does not raise.
+        """
+
+
+class StateStore(Protocol):
+    """Keeps the second opinion's state for one repository."""
+
+    def lock(self) -> AbstractContextManager[object]:
+        """Exclude other threads and processes."""
+
+    def load(self) -> tuple[dict[str, Any] | None, int]:
+        """Give the state and its version, `(None, 0)` at first. Damage raises `QuorumError`."""
+
+    def save(self, state: dict[str, Any], expected_version: int) -> None:
+        """Store `state` as version `expected_version + 1`, or raise `StaleStateError`."""
+
+
+class Renderer(Protocol):
+    """Writes a report. Text from artifacts and models must stay text."""
+
+    def render(self, result: RunResult) -> str: ...
+
+
+class Workbench(Protocol):
+    """What a fixer may do with one artifact. Calls go through the run's cache and budget."""
+
+    @property
+    def result(self) -> ArtifactResult:
+        """The review of the original file."""
+
+    @property
+    def artifact(self) -> Artifact:
+        """The original file, unmasked."""
+
+    def mask(self, data: bytes) -> str:
+        """Give a version of the file as a model may see it, with the same line numbers."""
+
+    def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> dict[str, Any] | Failure:
+        """Ask the tier 1 model for a JSON object."""
+
+    def recheck(self, data: bytes) -> ArtifactResult:
+        """Review `data` in the file's place. The file itself is not touched."""
+
+    def save_patch(self, patch: bytes) -> str:
+        """Keep a patch in the run folder, and give the value for `Fix.patch`."""
+
+
+class Fixer(Protocol):
+    """Proposes changes for an artifact's serious findings."""
+
+    def fix(self, bench: Workbench, rounds: int) -> Fix: ...
+
+
+@dataclass(frozen=True)
+class RuleSpec:
+    """Announces a pre-screen rule. `name` is its id, such as `PS-001`."""
+
+    name: str
+    factory: Callable[[], Rule]
+    _: KW_ONLY
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class CriticSpec:
+    """Announces a code critic. With `offline` it is on the panel of every offline run."""
+
+    name: str
+    factory: Callable[[], CodeCritic]
+    _: KW_ONLY
+    description: str = ""
+    offline: bool = False
+
+
+@dataclass(frozen=True)
+class AdapterSpec:
+    """Announces a model adapter, with the defaults for its `models:` entries.
+
+    `options` names the further keys that an entry may have; they reach `ModelConfig.options`.
+    `programs` and `key_env` let Quorum notice, without running anything, that it could be used.
+    """
+
+    name: str
+    factory: Callable[[ModelConfig], Adapter]
+    _: KW_ONLY
+    tier1: str | None = None
+    tier2: str | None = None
+    context_tokens: int = 128_000
+    max_output_tokens: int = 8_000
+    options: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
+    key_env: str | None = None
+
+
+@dataclass(frozen=True)
+class DispatcherSpec:
+    """Announces a dispatcher. The factory gets its entry under `dispatchers:`."""
+
+    name: str
+    factory: Callable[[Mapping[str, Any]], Dispatcher]
+
+
+@dataclass(frozen=True)
+class StoreSpec:
+    """Announces a state store. The factory gets the root of the working tree."""
+
+    name: str
+    factory: Callable[[Path], StateStore]
+
+
+@dataclass(frozen=True)
+class FormatSpec:
+    """Announces a value for `--format`."""
+
+    name: str
+    factory: Callable[[], Renderer]
+
+
+@dataclass(frozen=True)
+class FixerSpec:
+    """Announces the fixer behind `--fix-loops`."""
+
+    name: str
+    factory: Callable[[], Fixer]
+
+
+@dataclass(frozen=True)
+class CommandSpec:
+    """Announces a subcommand. `help` is its line in `quorum --help`."""
+
+    name: str
+    factory: Callable[[], click.Command]
+    _: KW_ONLY
+    help: str = ""
+
+
+class Hooks(Protocol):
+    """The hooks. A plugin implements any of them as functions marked with `@hookimpl`."""
+
+    @hookspec
+    def quorum_prescreen_rules(self) -> Iterable[RuleSpec]:
+        """Announce pre-screen rules. Each runs on every artifact."""
+
+    @hookspec
+    def quorum_critics(self) -> Iterable[Path | CriticSpec]:
+        """Announce critics: YAML files, folders of them, or code. A file's stem is its name."""
+
+    @hookspec
+    def quorum_rubrics(self) -> Iterable[Path]:
+        """Announce rubrics: YAML or JSON files, or folders of them. A file's stem is its name."""
+
+    @hookspec
+    def quorum_policies(self) -> Iterable[Path]:
+        """Announce settings files that apply beneath the user's, with a project file's keys."""
+
+    @hookspec
+    def quorum_model_adapters(self) -> Iterable[AdapterSpec]:
+        """Announce model adapters."""
+
+    @hookspec
+    def quorum_dispatchers(self) -> Iterable[DispatcherSpec]:
+        """Announce values for `--dispatch`."""
+
+    @hookspec
+    def quorum_state_stores(self) -> Iterable[StoreSpec]:
+        """Announce values for `state_store`."""
+
+    @hookspec
+    def quorum_verifier_routes(self) -> Mapping[str, Sequence[str]]:
+        """Offer defaults for `verifiers:`, as a finding's origin to the models that may verify."""
+
+    @hookspec
+    def quorum_report_formats(self) -> Iterable[FormatSpec]:
+        """Announce report formats."""
+
+    @hookspec
+    def quorum_fixers(self) -> Iterable[FixerSpec]:
+        """Announce a fixer."""
+
+    @hookspec
+    def quorum_commands(self) -> Iterable[CommandSpec]:
+        """Announce subcommands."""

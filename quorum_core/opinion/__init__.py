@@ -1,0 +1,1 @@
+"""The second opinion: one finding, blind, to a model of another family."""

@@ -1,0 +1,84 @@
+"""Finding the JSON in what a model said."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+_THINKING = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
+_OPENER = re.compile(r'\{\s*["}]|\[\s*[{\]]')
+_MAX_CANDIDATES = 200
+# Small models put raw line feeds inside strings.
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class BrokenReplyError(ValueError):
+    """A reply holds no usable answer. The message says what it is instead."""
+
+
+def read_json(text: str, accept: Callable[[Any], bool]) -> Any:
+    """Give the one top-level JSON value in `text` that `accept` takes.
+
+    It may stand in a fence, after prose or after a thinking block. A value inside cut-off JSON
+    is never taken, and neither is one of two that differ: either could hide a finding.
+    """
+    text = _without_thinking(text.removeprefix("\ufeff"))
+    if not text.strip():
+        raise BrokenReplyError("the answer is empty")
+    found: list[Any] = []
+    problem = "the answer is prose, not JSON"
+    position = 0
+    for _ in range(_MAX_CANDIDATES):
+        opener = _OPENER.search(text, position)
+        if opener is None:
+            break
+        try:
+            value, position = _DECODER.raw_decode(text, opener.start())
+        except (ValueError, RecursionError):
+            if found or not _is_in_a_sentence(text, opener.start()):
+                raise BrokenReplyError("the answer's JSON is cut off or malformed") from None
+            # Prose may quote code with braces. Nothing on the rest of that line is an answer.
+            position = text.find("\n", opener.start()) + 1 or len(text)
+            if re.match(r'\s*[{\["]', text[position : position + 200]):
+                raise BrokenReplyError("the answer's JSON is cut off or malformed") from None
+            problem = "the answer's JSON is cut off or malformed"
+            continue
+        # The `[]` in "it returns [] for me" is not a clean review.
+        if (
+            isinstance(value, list)
+            and not value
+            and not _stands_alone(text, opener.start(), position)
+        ):
+            continue
+        if not accept(value):
+            problem = "the answer's JSON has the wrong shape"
+        elif value not in found:
+            found.append(value)
+    else:
+        raise BrokenReplyError("the answer holds too many pieces of JSON")
+    if len(found) > 1:
+        raise BrokenReplyError("the answer holds several different JSON answers")
+    if not found:
+        raise BrokenReplyError(problem)
+    return found[0]
+
+
+def _without_thinking(text: str) -> str:
+    opened = _THINKING.match(text)
+    if opened:
+        closed = re.search(f"</{opened[1]}>", text, re.IGNORECASE)
+        return text[closed.end() :] if closed else ""
+    # Some servers leave the opening tag in the prompt. Inside JSON the tag is quoted text.
+    closed = re.search(r"^</think>[ \t]*$", text, re.MULTILINE)
+    return text[closed.end() :] if closed and not _OPENER.match(text.lstrip()) else text
+
+
+def _is_in_a_sentence(text: str, start: int) -> bool:
+    return bool(text[text.rfind("\n", 0, start) + 1 : start].strip(" \t").removeprefix("```json"))
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    before, after = text[:start].rstrip(), text[end:].strip()
+    if before.lower().endswith(("```", "```json")):
+        return after.startswith("```")
+    return not before and not after

@@ -1,0 +1,217 @@
+"""The result of a review. These values are also its JSON document, field for field."""
+
+import json
+from typing import Literal
+
+import attrs
+
+from quorum_core.severity import Severity, Status, Verdict
+
+
+@attrs.frozen(kw_only=True)
+class Quote:
+    """Checked text from the other file of a relationship."""
+
+    path: str
+    line: int
+    end_line: int
+    text: str
+
+
+@attrs.frozen(kw_only=True)
+class Opinion:
+    """What a model of another family made of a finding."""
+
+    state: str
+    """For a cross-check `confirmed`, `disputed` or `uncertain`; else a second opinion's state."""
+    confidence: float | None = None
+    model: str | None = None
+    reasoning: str = ""
+
+
+@attrs.frozen(kw_only=True)
+class Finding:
+    """A claim whose quote was found in the artifact. Credentials in its text are masked."""
+
+    id: str
+    severity: Severity
+    critic: str
+    criterion: str | None = None
+    description: str
+    path: str
+    line: int
+    end_line: int
+    evidence_tool: str
+    evidence_result: str
+    remediation: str | None = None
+    anchor: str = ""
+    """Like `id` but without the path, so it survives a rename."""
+    origin: str = "unknown"
+    """The family of the model that reported it; `tool` for the pre-screen and code critics."""
+    also_reported_by: tuple[str, ...] = ()
+    context_line: int = 0
+    context: tuple[str, ...] = ()
+    """The source lines around the quote. The first is line `context_line`."""
+    related: Quote | None = None
+    cross_check: Opinion | None = None
+    second_opinion: Opinion | None = None
+    reason: str | None = None
+    """Why a suppressed finding does not count."""
+
+
+@attrs.frozen(kw_only=True)
+class Rejected:
+    """A claim that failed the evidence check."""
+
+    critic: str
+    severity: Severity | None
+    description: str
+    reason: str
+
+
+@attrs.frozen(kw_only=True)
+class CriticResult:
+    name: str
+    status: Literal["returned", "failed", "pending"]
+    model: str | None = None
+    error: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class HitResult:
+    line: int
+    message: str
+    kind: str = ""
+
+
+@attrs.frozen(kw_only=True)
+class RuleResult:
+    id: str
+    title: str = ""
+    status: Literal["PASS", "FAIL", "SKIP"]
+    hits: tuple[HitResult, ...] = ()
+    reason: str | None = None
+    """Why it was skipped."""
+    crashed: bool = False
+    ignored: int = 0
+    """Hits silenced by an ignore comment or by `prescreen_ignore`."""
+    omitted: int = 0
+    """Hits beyond those listed."""
+    unhonoured: tuple[int, ...] = ()
+    """Lines with an ignore comment that the change under review added."""
+
+
+@attrs.frozen(kw_only=True)
+class Totals:
+    """What a run, or one artifact in it, consumed. Cached calls cost nothing."""
+
+    calls: int = 0
+    cached_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0.0
+    """None when the price of any call is unknown."""
+    seconds: float = 0.0
+
+
+@attrs.frozen(kw_only=True)
+class RubricRef:
+    name: str
+    version: str
+
+
+@attrs.frozen(kw_only=True)
+class Fix:
+    """The fixer's work on one artifact."""
+
+    fixed: tuple[str, ...] = ()
+    """Ids of the findings that a complete recheck showed to be gone."""
+    unfixed: dict[str, str] = attrs.field(factory=dict)
+    """Finding id to the reason why it is not fixed."""
+    patch: str | None = None
+    """The file with the patch, relative to the run folder."""
+    rounds: int = 0
+
+
+@attrs.frozen(kw_only=True)
+class ArtifactResult:
+    path: str
+    sha256: str
+    size: int = 0
+    verdict: Verdict | None
+    status: Status
+    rubric: RubricRef
+    critics: tuple[CriticResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    suppressed: tuple[Finding, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
+    prescreen: tuple[RuleResult, ...] = ()
+    merged: int = 0
+    gaps: tuple[str, ...] = ()
+    """What was not reviewed, other than by a failed critic."""
+    usage: Totals = attrs.field(factory=Totals)
+    fix: Fix | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Skipped:
+    path: str
+    reason: str
+    degrades: bool = False
+    """True if the file should have been reviewed, so that the run is not complete."""
+
+
+@attrs.frozen(kw_only=True)
+class Rejection:
+    """The record that `quorum reject` leaves."""
+
+    by: str
+    at: str
+    reason: str
+    previous_verdict: Verdict | None
+
+
+@attrs.frozen(kw_only=True)
+class RunResult:
+    """A whole review."""
+
+    format: int = 1
+    verdict: Verdict | None
+    status: Status
+    run_dir: str
+    usage: Totals = attrs.field(factory=Totals)
+    skipped: tuple[Skipped, ...] = ()
+    artifacts: tuple[ArtifactResult, ...] = ()
+    targets: tuple[str, ...] = ()
+    depth: str = "standard"
+    started_at: str = ""
+    """ISO 8601, in the zone of the `timezone` setting."""
+    finished_at: str = ""
+    timezone: str = ""
+    offline_requested: bool = False
+    pending: tuple[str, ...] = ()
+    """Ids of the tasks that await an answer."""
+    notes: tuple[str, ...] = ()
+    """What a reader must know: how to go on, why no model was used, that nothing changed."""
+    plugins: dict[str, str] = attrs.field(factory=dict)
+    """Distribution name to version."""
+    rejection: Rejection | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Every finding that counts, worst first."""
+        found = (finding for artifact in self.artifacts for finding in artifact.findings)
+        return tuple(sorted(found, key=lambda f: (-f.severity.rank, f.path, f.line)))
+
+    @property
+    def exit_code(self) -> int:
+        """The code that `quorum run` ends with. Only 0 means reviewed and passed."""
+        if self.status is Status.FAILED:
+            return 1
+        if self.verdict is not None and self.verdict.blocking:
+            return 2
+        chose_offline = self.status is Status.OFFLINE and self.offline_requested
+        return 0 if self.status is Status.COMPLETE or chose_offline else 3
+
+    def to_json(self) -> str:
+        return json.dumps(attrs.asdict(self), indent=2) + "\n"

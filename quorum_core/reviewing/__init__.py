@@ -1,0 +1,1 @@
+"""The review: from paths to a verdict."""

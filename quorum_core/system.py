@@ -1,0 +1,31 @@
+"""Everything that differs between POSIX and Windows."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from typing import Any
+
+
+def own_process_group() -> dict[str, Any]:
+    """Give the `Popen` arguments that put a child in a process group of its own."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def kill_process_group(pid: int) -> None:
+    """End a child that was started with `own_process_group`, and all that it started."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def termination_signals() -> list[signal.Signals]:
+    """Give the signals, besides Ctrl-C, that ask a program to stop."""
+    if sys.platform == "win32":
+        return [signal.SIGTERM, signal.SIGBREAK]
+    return [signal.SIGTERM, signal.SIGHUP]

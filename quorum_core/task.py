@@ -1,0 +1,108 @@
+"""The seam between deciding what to ask and asking it."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any, Generic, Literal, TypeVar
+
+import attrs
+
+T = TypeVar("T")
+
+FailureKind = Literal[
+    "auth",  # no key, or the login was refused
+    "unavailable",  # not installed, or not reachable
+    "rate_limit",
+    "server",  # the service answered with an error and no output
+    "timeout",
+    "refusal",
+    "truncated",  # the answer was cut off
+    "context",  # the model did not see the whole prompt
+    "deferred",  # someone else will write the answer into the run folder
+    "error",
+]
+
+
+@attrs.frozen(kw_only=True)
+class Task:
+    """One question for one model, in a fresh context. It holds no key and no unmasked secret."""
+
+    key: str
+    """Names the task in the run folder and in the cache."""
+    critic: str
+    path: str
+    model: str
+    """The `models:` entry, or the adapter's name."""
+    model_id: str
+    """The name that the vendor knows the model by."""
+    tier: int
+    system: str = attrs.field(repr=False)
+    prompt: str = attrs.field(repr=False)
+    schema: Mapping[str, Any] = attrs.field(repr=False)
+    shared_prefix: int = 0
+    """How many leading characters of `prompt` the sibling tasks repeat."""
+    seconds_spent: float = 0.0
+    """For a retry, the part of the time limit that the first try used."""
+
+
+@attrs.frozen(kw_only=True)
+class Usage:
+    """What one call consumed."""
+
+    input_tokens: int = 0
+    """Every prompt token, those read from the provider's cache included."""
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost_usd: float | None = None
+    """None when unknown. An adapter sets it only if the vendor reports it."""
+    seconds: float = 0.0
+
+
+@attrs.frozen
+class Answer:
+    """What the model said. Nothing about it has been checked yet."""
+
+    text: str
+    model: str | None = attrs.field(default=None, kw_only=True)
+    """The model that answered, where the reply names it."""
+    usage: Usage = attrs.field(factory=Usage, kw_only=True)
+
+
+@attrs.frozen
+class Failure:
+    """A call that gave no answer. The message names the cause and, if there is one, the remedy."""
+
+    kind: FailureKind
+    message: str
+    retry_after: float | None = attrs.field(default=None, kw_only=True)
+    usage: Usage = attrs.field(factory=Usage, kw_only=True)
+
+
+Outcome = Answer | Failure
+Outcomes = Mapping[str, Outcome]
+
+
+@attrs.frozen
+class Step(Generic[T]):
+    """What a pure step makes of the outcomes so far. It is final when `tasks` is empty."""
+
+    value: T
+    tasks: tuple[Task, ...] = ()
+    sound: frozenset[str] = frozenset()
+    """Keys of the answers that led to a usable result, and may therefore be cached."""
+
+
+def digest(*parts: object) -> str:
+    """Give the SHA-256 of JSON values, independent of the order of their keys."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def estimate_tokens(*texts: str) -> int:
+    return sum(len(text) for text in texts) // 4
+
+
+def token_ceiling(*texts: str) -> int:
+    """Estimate on the high side: dense code and non-Latin scripts take more tokens than prose."""
+    characters = sum(len(text) for text in texts)
+    extra_bytes = sum(len(text.encode(errors="replace")) for text in texts) - characters
+    return characters // 3 + extra_bytes // 2 + 1

@@ -1,0 +1,1 @@
+"""Servers and installers that several test folders share."""
