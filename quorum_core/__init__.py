@@ -7,7 +7,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from quorum_core.api import load_run, prescreen, render, review, seek_verdict, verdict_status
+    from quorum_core.api.opinions import seek_verdict, verdict_status
+    from quorum_core.api.reviews import load_run, prescreen, render, review
     from quorum_core.artifact import Artifact
     from quorum_core.checks import Claim, Hit, Skip
     from quorum_core.errors import QuorumError, StaleStateError
@@ -46,7 +47,8 @@ if TYPE_CHECKING:
     from quorum_core.text import markdown_text, printable
 
 _MODULES = {
-    "api": "load_run prescreen render review seek_verdict verdict_status",
+    "api.opinions": "seek_verdict verdict_status",
+    "api.reviews": "load_run prescreen render review",
     "artifact": "Artifact",
     "checks": "Claim Hit Skip",
     "errors": "QuorumError StaleStateError",

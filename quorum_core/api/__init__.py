@@ -1,0 +1,1 @@
+"""Both jobs as Python functions. They never print or exit."""
