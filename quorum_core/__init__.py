@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from quorum_core.keys import find_key
     from quorum_core.opinion.report import SecondOpinion
     from quorum_core.process import Finished, run_program
+    from quorum_core.prompting import delimit
     from quorum_core.result import ArtifactResult, Finding, Fix, RunResult
     from quorum_core.rubric import Rubric
     from quorum_core.settings import ModelConfig, Price
@@ -62,6 +63,7 @@ _MODULES = {
     "keys": "find_key",
     "opinion.report": "SecondOpinion",
     "process": "Finished run_program",
+    "prompting": "delimit",
     "result": "ArtifactResult Finding Fix RunResult",
     "rubric": "Rubric",
     "settings": "ModelConfig Price",
@@ -110,6 +112,7 @@ __all__ = [
     "Usage",
     "Verdict",
     "Workbench",
+    "delimit",
     "file_lock",
     "find_key",
     "hookimpl",
