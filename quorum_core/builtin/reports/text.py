@@ -1,0 +1,212 @@
+"""The report for a terminal or a log: the findings, worst first, and the verdict at the end."""
+
+import shlex
+import shutil
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from quorum_core.builtin.reports.prescreen import by_rule
+from quorum_core.builtin.reports.wording import Wording, log_safe, numbered, severity_counts, some
+from quorum_core.result import ArtifactResult, Finding, RunResult
+from quorum_core.severity import Severity, Status, Verdict
+from quorum_core.text import one_line, plural
+
+_FINDINGS_OF_A_FILE = 100
+_FINDINGS_OF_A_BATCH = 25
+_ROWS = 10
+_ASIDES = 5
+_QUOTE_LINES = 6
+_QUOTE_WIDTH = 240
+_WIDEST_PROSE = 110
+
+_COLOURS = {
+    Severity.CRITICAL: "red",
+    Severity.HIGH: "magenta",
+    Severity.MEDIUM: "yellow",
+    Severity.LOW: "cyan",
+    Severity.INFO: "blue",
+}
+
+
+class TextReport:
+    def render(self, result: RunResult) -> str:
+        words = Wording(result)
+        findings = result.findings
+        limit = _FINDINGS_OF_A_BATCH if len(result.artifacts) > 1 else _FINDINGS_OF_A_FILE
+        blocks = [
+            *(_finding(finding, words) for finding in findings[:limit]),
+            _rest(findings[limit:], result),
+            _prescreen(result),
+            _left_out(result, words),
+            _files(result, words),
+            _summary(result, words),
+            _outcome(result, words),
+        ]
+        return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+
+
+def _finding(finding: Finding, words: Wording) -> Iterator[str]:
+    about = filter(None, [finding.critic, finding.criterion, f"id {finding.id}"])
+    yield "  ".join(
+        [
+            click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True),
+            _span(f"{finding.path}:{finding.line}", bold=True),
+            *(_span(part, dim=True) for part in about),
+        ]
+    )
+    yield _prose(finding.description, "  ")
+    yield from _quote(words.quote(finding))
+    if related := finding.related:
+        yield "  " + _span(f"Compare {related.path}:{related.line}")
+        yield from _quote(numbered(related.text, related.line, related.end_line))
+    for label, text in words.details(finding).items():
+        yield _prose(f"{label}: {text}", "  ")
+
+
+def _quote(lines: Sequence[tuple[int | None, str]]) -> Iterator[str]:
+    shown = lines if len(lines) <= _QUOTE_LINES + 1 else lines[:_QUOTE_LINES]
+    width = max(4, *(len(str(number or "")) for number, _ in shown))
+    for number, line in shown:
+        cut = line if len(line) <= _QUOTE_WIDTH else line[:_QUOTE_WIDTH] + "…"
+        gutter = f"  {number or '':>{width}} |"
+        # With its gutter in front, the line cannot begin a command and can stay as it is.
+        text = log_safe(f"| {cut.expandtabs(4)}")[1:].rstrip()
+        yield click.style(gutter, dim=True) + text
+    if len(lines) > len(shown):
+        yield click.style(f"  {'':>{width}} | ({len(lines) - len(shown):,} more lines)", dim=True)
+
+
+def _rest(findings: Sequence[Finding], result: RunResult) -> Iterator[str]:
+    if findings:
+        yield _prose(f"Not shown: {severity_counts(findings)}. To see every finding:", bold=True)
+        yield "  " + _span(f"quorum report {shlex.quote(result.run_dir)} --format markdown")
+
+
+def _prescreen(result: RunResult) -> list[str]:
+    """List the hits that are not already shown, or set aside, as findings."""
+    as_findings = {
+        finding.criterion
+        for artifact in result.artifacts
+        for finding in (*artifact.findings, *artifact.suppressed)
+        if finding.critic == "prescreen"
+    }
+    lines = []
+    for rule in by_rule(result.artifacts):
+        if rule.hits and rule.first.id not in as_findings:
+            places = ", ".join(f"{path}:{hit.line}" for path, hit in rule.hits[:3])
+            more = f" and {rule.hit_count - 3:,} more" if rule.hit_count > 3 else ""
+            what = f" ({rule.hits[0][1].message})" if rule.hit_count == 1 else ""
+            lines.append(_item(f"{rule.first.id} {rule.first.title}: {places}{more}{what}"))
+    return _section("Pre-screen hits", lines)
+
+
+def _left_out(result: RunResult, words: Wording) -> list[str]:
+    suppressed = words.suppressed()
+    skipped = [skip for skip in result.skipped if not skip.degrades]
+    findings = [f"{f.severity} {f.path}:{f.line}, id {f.id}: {f.reason}" for f in suppressed]
+    return [
+        *_section("Findings that do not count", _capped(findings, _ASIDES)),
+        *([""] if suppressed and skipped else []),
+        *_section("Skipped", _capped([f"{s.path}: {s.reason}" for s in skipped], _ASIDES)),
+    ]
+
+
+def _files(result: RunResult, words: Wording) -> list[str]:
+    if len(result.artifacts) < 2:
+        return []
+    notable = [a for a in words.artifacts() if a.findings or a.status.rank > Status.OFFLINE.rank]
+    rows = [(_state(a), one_line(a.path), a) for a in notable[:_ROWS]]
+    state_width = max((len(state) for state, _, _ in rows), default=0)
+    path_width = min(60, max((len(path) for _, path, _ in rows), default=0))
+    lines = [
+        "  "
+        + click.style(state.ljust(state_width), fg=_colour(a.verdict, state == a.verdict))
+        + log_safe(f"  {path.ljust(path_width)}  {severity_counts(a.findings)}".rstrip())
+        for state, path, a in rows
+    ]
+    if len(notable) > _ROWS:
+        lines.append(_item(f"and {len(notable) - _ROWS:,} more", dim=True))
+    return _section("Files, worst first", lines)
+
+
+def _state(artifact: ArtifactResult) -> str:
+    if artifact.verdict and artifact.status in (Status.COMPLETE, Status.OFFLINE):
+        return artifact.verdict
+    return f"{artifact.verdict} ({artifact.status})" if artifact.verdict else artifact.status
+
+
+def _summary(result: RunResult, words: Wording) -> Iterator[str]:
+    facts = words.facts()
+    rows = {label: facts[label] for label in ("Rubric", "Models") if label in facts}
+    rows |= words.summary()
+    rows["Run"] = result.run_dir
+    if not result.artifacts:
+        del rows["Rubric"]
+    if findings := result.findings:
+        rows["Second opinion"] = words.seek_command(findings[0])
+    width = max(map(len, rows)) + 2
+    for label, text in rows.items():
+        yield click.style(label.ljust(width), dim=True) + _prose(text, " " * width)[width:]
+
+
+def _outcome(result: RunResult, words: Wording) -> Iterator[str]:
+    for banner in words.banners():
+        yield _prose(banner, fg="red" if banner.startswith("❌") else "yellow", bold=True)
+    alone = len(result.artifacts) == 1 and not result.skipped
+    gaps = [gap if alone else f"{some(paths, 2)}: {gap}" for gap, paths in words.gaps().items()]
+    yield from _capped(gaps, _ROWS)
+    if result.pending:
+        yield _item(f"Tasks: {some(result.pending, 2 * _ROWS)}")
+    yield from map(_prose, result.notes)
+    state = words.verdict
+    if result.status not in (Status.COMPLETE, Status.FAILED):
+        state += f" ({result.status})"
+    counts = severity_counts(result.findings) or ("no findings" if result.verdict else "")
+    files = result.artifacts[0].path if alone else plural(len(result.artifacts), "file")
+    colour = _colour(result.verdict, words.reviewed)
+    headline = click.style(f"Quorum Verdict: {state}", fg=colour, bold=True)
+    yield f"{headline}  {_span(f'{counts} in {files}')}" if counts else headline
+
+
+def _colour(verdict: Verdict | None, reviewed: bool) -> str:
+    if verdict is None or verdict.blocking:
+        return "red"
+    return "green" if reviewed else "yellow"
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return [click.style(title, bold=True), *lines] if lines else []
+
+
+def _capped(items: Sequence[str], limit: int) -> list[str]:
+    lines = [_item(item) for item in items[:limit]]
+    if len(items) > limit:
+        lines.append(_item(f"and {len(items) - limit:,} more (--format markdown)", dim=True))
+    return lines
+
+
+def _item(text: str, **style: Any) -> str:
+    return _prose(text, "  ", hang="  ", **style)
+
+
+def _span(text: str, **style: Any) -> str:
+    safe = log_safe(one_line(text))
+    return click.style(safe, **style) if style else safe
+
+
+def _prose(text: str, indent: str = "", *, hang: str = "", **style: Any) -> str:
+    """Wrap for a terminal. Anywhere else a sentence stays on one line, where grep can find it."""
+    columns = min(shutil.get_terminal_size((0, 0)).columns, _WIDEST_PROSE)
+    wrapped = indent + one_line(text)
+    if columns >= 40 and len(wrapped) >= columns:
+        wrapped = textwrap.fill(
+            wrapped,
+            columns - 1,
+            subsequent_indent=indent + hang,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    return click.style(log_safe(wrapped), **style) if style else log_safe(wrapped)

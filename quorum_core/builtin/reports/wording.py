@@ -1,0 +1,303 @@
+"""What a report says, in the same words for every format."""
+
+import re
+import shlex
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from quorum_core.result import ArtifactResult, Finding, Opinion, RunResult, Totals
+from quorum_core.severity import Severity, Status, Verdict
+from quorum_core.text import one_line, plural, printable
+
+WORST_FIRST = tuple(reversed(Severity))
+
+# GitHub's runner trims a line before it looks for `::`. It takes `##[` anywhere in a line, as
+# Azure Pipelines and TeamCity do with their own forms.
+_LEADING_COMMAND = re.compile(r"^([^\S\n]*)(?=::)", re.MULTILINE)
+_INLINE_COMMAND = re.compile(r"(?<=#)#(?=(?:vso|teamcity)?\[)", re.IGNORECASE)
+_LONGEST_SOURCE_LINE = 200
+
+
+def log_safe(text: str, *, hash_sign: str = r"\#") -> str:
+    """Break whatever a CI runner would obey. `hash_sign` is the format's other way to write `#`."""
+    return _INLINE_COMMAND.sub(lambda _: hash_sign, _LEADING_COMMAND.sub(r"\1\\", text))
+
+
+class Wording:
+    """A run in sentences. They hold untrusted text, which each format must escape in its way."""
+
+    def __init__(self, result: RunResult) -> None:
+        self._result = result
+        self._fixes = {a.path: a.fix for a in result.artifacts if a.fix}
+
+    @property
+    def verdict(self) -> str:
+        """The verdict, or the word that stands in its place."""
+        if self._result.verdict is not None:
+            return self._result.verdict.value
+        return "QUORUM_FAILED" if self._result.status is Status.FAILED else "NO VERDICT"
+
+    @property
+    def reviewed(self) -> bool:
+        """Whether all the review that was asked for took place."""
+        status = self._result.status
+        return status is Status.COMPLETE or (
+            status is Status.OFFLINE and self._result.offline_requested
+        )
+
+    def banners(self) -> list[str]:
+        """Say what qualifies the verdict. The first is about the status unless that is COMPLETE."""
+        result = self._result
+        banners = []
+        if result.status not in (Status.COMPLETE, Status.OFFLINE):
+            banners.append(_status_banner(result))
+        offline = [a for a in result.artifacts if a.status is Status.OFFLINE]
+        if offline or result.status is Status.OFFLINE:
+            banners.append(_offline_banner(offline))
+        if rejection := result.rejection:
+            before = f" The verdict was {rejection.previous_verdict}."
+            banners.append(
+                f"❌ Rejected by {rejection.by} at {_minute(rejection.at)}: "
+                f"{_sentence(rejection.reason)}{before if rejection.previous_verdict else ''}"
+            )
+        return [one_line(banner) for banner in banners]
+
+    def gaps(self) -> dict[str, list[str]]:
+        """Map each reason why something was not reviewed to the paths that it concerns."""
+        gaps: dict[str, list[str]] = {}
+        for artifact in self.artifacts():
+            for gap in self.gaps_in(artifact):
+                gaps.setdefault(gap, []).append(artifact.path)
+        for skipped in self._result.skipped:
+            if skipped.degrades:
+                gaps.setdefault(one_line(f"Skipped: {skipped.reason}"), []).append(skipped.path)
+        return gaps
+
+    @staticmethod
+    def gaps_in(artifact: ArtifactResult) -> list[str]:
+        """Say what was not reviewed in one artifact, and why."""
+        causes: dict[str, list[str]] = {}
+        for critic in artifact.critics:
+            if critic.status == "failed":
+                causes.setdefault(f"failed: {critic.error or 'no cause'}", []).append(critic.name)
+            elif critic.status == "pending":
+                causes.setdefault("did not answer yet", []).append(critic.name)
+        gaps = [f"{', '.join(names)} {cause}" for cause, names in causes.items()]
+        gaps += artifact.gaps
+        gaps += [
+            f"{rule.id} did not run: {rule.reason}"
+            for rule in artifact.prescreen
+            if rule.crashed and not any(rule.id in gap for gap in gaps)
+        ]
+        return [one_line(gap) for gap in dict.fromkeys(gaps)]
+
+    def artifacts(self) -> list[ArtifactResult]:
+        """Give the artifacts, worst first: blocking, then not reviewed, then by their findings."""
+
+        def badness(artifact: ArtifactResult) -> tuple[int, ...]:
+            counts = Counter(finding.severity for finding in artifact.findings)
+            verdict = artifact.verdict or Verdict.PASS
+            missing = artifact.status.rank if artifact.status.rank > Status.OFFLINE.rank else 0
+            return (verdict.blocking, missing, *(counts[severity] for severity in WORST_FIRST))
+
+        return sorted(self._result.artifacts, key=badness, reverse=True)
+
+    def facts(self) -> dict[str, str]:
+        """Say what was reviewed, how and when."""
+        result = self._result
+        rubrics = {f"{a.rubric.name} {a.rubric.version}".strip() for a in result.artifacts}
+        critics = [critic for artifact in result.artifacts for critic in artifact.critics]
+        states = Counter(critic.status for critic in critics)
+        panel = f"{len(critics):,} dispatched, {states['returned']:,} returned"
+        panel += f", {states['failed']:,} degraded"
+        panel += f", {states['pending']:,} pending" if states["pending"] else ""
+        panel += f" ({', '.join(dict.fromkeys(c.name for c in critics))})" if critics else ""
+        facts = {
+            "Target": some(result.targets or [a.path for a in result.artifacts], 10) or "none",
+            "Rubric": ", ".join(sorted(rubrics)) or "none",
+            "Depth": result.depth,
+            "Critics": panel,
+            "Models": ", ".join(sorted({critic.model for critic in critics if critic.model})),
+            "Status": result.status.value,
+            "Timestamp": _minute(result.started_at, result.timezone),
+            "Run": result.run_dir,
+            "Plugins": ", ".join(f"{name} {version}" for name, version in result.plugins.items()),
+        }
+        return {label: one_line(text) for label, text in facts.items() if text}
+
+    def summary(self, *, zeros: bool = False) -> dict[str, str]:
+        """Count what did not become a finding, and what the run used. `zeros` keeps empty rows."""
+        artifacts = self._result.artifacts
+        rejected = [claim for artifact in artifacts for claim in artifact.rejected]
+        serious = sum(bool(claim.severity and claim.severity.serious) for claim in rejected)
+        merged = sum(artifact.merged for artifact in artifacts)
+        rules = [rule for artifact in artifacts for rule in artifact.prescreen]
+        ignored = sum(rule.ignored for rule in rules)
+        rows = {}
+        if rejected or zeros:
+            claimed = f" ({serious:,} claimed CRITICAL or HIGH)" if rejected else ""
+            rows["Evidence-rejected"] = plural(len(rejected), "finding") + claimed
+        if merged or zeros:
+            rows["Merged"] = plural(merged, "duplicate")
+        rows["Suppressed"] = _tally(f.reason or "no reason" for f in self.suppressed())
+        rows["Ignored"] = plural(ignored, "pre-screen hit") if ignored else ""
+        rows["Not honoured"] = _unhonoured(artifacts)
+        rows["Skipped"] = _tally(skipped.reason for skipped in self._result.skipped)
+        rows["Fixes"] = self._fix_summary()
+        usage = self._result.usage
+        if usage.calls or usage.cached_calls or zeros:
+            rows["Tokens"] = _tokens(usage)
+            rows["Cost"] = dollars(usage.cost_usd)
+        return {label: one_line(text) for label, text in rows.items() if text}
+
+    def suppressed(self) -> list[Finding]:
+        """Give the findings that do not count, worst first."""
+        found = (finding for artifact in self._result.artifacts for finding in artifact.suppressed)
+        return sorted(found, key=lambda finding: -finding.severity.rank)
+
+    def details(self, finding: Finding) -> dict[str, str]:
+        """Give what there is to say of a finding besides its description and quotes."""
+        details = {
+            "Remedy": finding.remediation or "",
+            "Also reported by": ", ".join(finding.also_reported_by),
+            "Cross-check": _opinion(finding.cross_check),
+            "Second opinion": _opinion(finding.second_opinion),
+            "Not counted": finding.reason or "",
+        }
+        disputed = finding.cross_check and finding.cross_check.state == "disputed"
+        if disputed and not finding.reason and not finding.second_opinion:
+            details["It still counts; to settle it"] = self.seek_command(finding)
+        if fix := self._fixes.get(finding.path):
+            if finding.id in fix.fixed and fix.patch:
+                details["Fixed by"] = f"{self._result.run_dir}/{fix.patch}"
+            details["Not fixed"] = fix.unfixed.get(finding.id, "")
+        return {label: one_line(text) for label, text in details.items() if text}
+
+    @staticmethod
+    def seek_command(finding: Finding) -> str:
+        return f"quorum verdict seek {shlex.quote(finding.id)}"
+
+    @staticmethod
+    def quote(finding: Finding) -> list[tuple[int | None, str]]:
+        """Give the quote as printable lines, numbered where the numbers are certain."""
+        start = finding.line - finding.context_line
+        count = finding.end_line - finding.line + 1
+        source = finding.context[start : start + count] if start >= 0 else ()
+        # Whole lines read better than a fragment, unless they would bury it.
+        whole = (
+            len(source) == count
+            and all(len(line) <= _LONGEST_SOURCE_LINE for line in source)
+            and "".join(finding.evidence_result.split()) in "".join("".join(source).split())
+        )
+        text = "\n".join(source) if whole else finding.evidence_result.strip("\n")
+        return numbered(text, finding.line, finding.end_line)
+
+    def _fix_summary(self) -> str:
+        if not self._fixes:
+            return ""
+        fixed = sum(len(fix.fixed) for fix in self._fixes.values())
+        unfixed = sum(len(fix.unfixed) for fix in self._fixes.values())
+        patches = [f"{self._result.run_dir}/{f.patch}" for f in self._fixes.values() if f.patch]
+        where = f"; see {some(patches, 3)}" if patches else ""
+        return f"{fixed:,} fixed in a patch, {unfixed:,} not fixed{where}"
+
+
+def numbered(text: str, first: int, last: int) -> list[tuple[int | None, str]]:
+    """Split a quote into lines. One with an ellipsis has fewer lines than it spans."""
+    lines = printable(textwrap.dedent(text)).split("\n")
+    exact = len(lines) == last - first + 1
+    return [(first + i if exact or not i else None, line) for i, line in enumerate(lines)]
+
+
+def some(names: Sequence[str], limit: int) -> str:
+    shown = ", ".join(names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def severity_counts(findings: Iterable[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(f"{counts[s]:,} {s}" for s in WORST_FIRST if counts[s])
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    if 0 < cost < 0.0001:
+        return "under $0.0001"
+    return f"${cost:.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
+
+
+def _status_banner(result: RunResult) -> str:
+    if result.status is Status.FAILED:
+        return "❌ QUORUM_FAILED: All critics failed"
+    if result.status is Status.PENDING:
+        waiting = f" ({plural(len(result.pending), 'task')} to answer)" if result.pending else ""
+        return f"⏳ PENDING: the review is not finished{waiting}."
+    critics = [critic for artifact in result.artifacts for critic in artifact.critics]
+    returned = sum(critic.status == "returned" for critic in critics)
+    share = f"{returned:,} of {len(critics):,} critics returned."
+    if result.status is Status.PARTIAL:
+        partial = [a for a in result.artifacts if a.status is Status.PARTIAL]
+        names = sorted({c.name for a in partial for c in a.critics if c.status == "returned"})
+        where = f" for {some([a.path for a in partial], 3)}" if len(result.artifacts) > 1 else ""
+        return f"⚠️ PARTIAL: only {' or '.join(names)} answered{where}; {share}"
+    return f"⚠️ DEGRADED: {share if returned < len(critics) else 'not everything was reviewed.'}"
+
+
+def _offline_banner(artifacts: Sequence[ArtifactResult]) -> str:
+    ran = sorted({c.name for a in artifacts for c in a.critics if c.status == "returned"})
+    if not ran:
+        return "⚠️ OFFLINE: no model was used. Only the pre-screen ran."
+    banner = f"⚠️ OFFLINE: no model was used. What ran: the pre-screen, {', '.join(ran)}."
+    bare = sum(not artifact.critics and artifact.size > 0 for artifact in artifacts)
+    return f"{banner} {plural(bare, 'file')} had only the pre-screen." if bare else banner
+
+
+def _unhonoured(artifacts: Iterable[ArtifactResult]) -> str:
+    places = [
+        f"{artifact.path}:{line} ({rule.id})"
+        for artifact in artifacts
+        for rule in artifact.prescreen
+        for line in rule.unhonoured
+    ]
+    count = plural(len(places), "ignore comment")
+    return f"{count} that this change adds: {some(places, 10)}" if places else ""
+
+
+def _tally(reasons: Iterable[str]) -> str:
+    # What follows a colon or a bracket is particular to one item, such as the user's own reason.
+    counts = Counter(re.split(r": | \(", reason, maxsplit=1)[0] for reason in reasons)
+    if len(counts) == 1:
+        return f"{counts.total():,} ({next(iter(counts))})"
+    kinds = [f"{count:,} {reason}" for reason, count in counts.most_common()]
+    return f"{counts.total():,} ({some(kinds, 4)})" if counts else ""
+
+
+def _tokens(usage: Totals) -> str:
+    calls = plural(usage.calls, "call")
+    calls += f", {usage.cached_calls:,} answered from the cache" if usage.cached_calls else ""
+    if usage.calls and not usage.input_tokens and not usage.output_tokens:
+        return f"not reported ({calls})"
+    return f"{usage.input_tokens:,} in, {usage.output_tokens:,} out ({calls})"
+
+
+def _opinion(opinion: Opinion | None) -> str:
+    if opinion is None:
+        return ""
+    confidence = None if opinion.confidence is None else f"confidence {opinion.confidence:.2f}"
+    source = ", ".join(filter(None, [opinion.model, confidence]))
+    return f"{opinion.state}{f' ({source})' if source else ''}. {opinion.reasoning}"
+
+
+def _minute(moment: str, zone: str = "") -> str:
+    try:
+        time = datetime.fromisoformat(moment)
+    except ValueError:
+        return moment
+    return f"{time:%Y-%m-%d %H:%M} {zone or time.tzname() or ''}".strip()
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?")) else f"{text}."
