@@ -1,0 +1,185 @@
+"""Literal values under secret-like names, in whatever syntax binds the one to the other."""
+
+import re
+from collections.abc import Iterator
+
+from quorum_core.builtin.rules.credentials.names import NAME_CORE, expectation
+from quorum_core.builtin.rules.credentials.values import (
+    Expect,
+    Secret,
+    is_secret,
+    looks_random,
+    speaks_of_secrets,
+)
+from quorum_core.builtin.rules.scanning import Locator, Pattern, line_before
+
+_MESSAGE = "A literal value under a name that suggests a credential."
+# In these languages a bare word is a variable, unless it stands in a string or a comment.
+_CODE_SUFFIXES = frozenset(
+    ".py .pyi .pyw .js .jsx .mjs .cjs .ts .tsx .mts .cts .go .rs .java .kt .scala .cs .c .h .cc "
+    ".cpp .hpp .rb .php .swift .dart .lua .pl .tf".split()
+)
+
+_NEXT_LINE = r"[ \t]*(?:\n[-+]?[ \t]*)?"
+_CLOSERS = r"(?:\\?[\"'`\]]|\*\*|\[\d*\]|\})*"
+_TYPE = r"(?:[ \t]*:[ \t]*[\w&'\[\].|?<> ]+|[ \t]+(?:as )?string)"
+_VALUE_KEY = r"(?:value|default)\\?[\"']?[ \t]*[:=]"
+# Each way to bind a name to a value. Both RE2 and `re` read them; the first that fits counts.
+_BINDINGS = {
+    "pair": rf"{_CLOSERS}[ \t]*[,{{]?{_NEXT_LINE}\\?[\"']?\b{_VALUE_KEY}",
+    "element": rf"(?:</key>{_NEXT_LINE}<string|[\"']?(?: \w+=\"[^\"\n]*\")*)>"
+    rf"{_NEXT_LINE}(?:<value>)?(?:<!\[cdata\[)?",
+    "quoted": rf"{_TYPE}[ \t]*=[ \t]*[a-z@]?[\"'`]|[ \t]*\([\"']|[ \t]+[\"']"
+    rf"|{_CLOSERS}\)?[ \t]*(?:,|[=!]==?|\|\||\?\?|or |-eq |<-)[ \t]*[\"']",
+    "fallback": r":-",
+    "assigned": rf"{_CLOSERS}[ \t]*(?:=>|[:?]?=|:(?:\*\*)?)",
+}
+_NAME = rf"{NAME_CORE}[\w-]*"
+# The values are not part of a match, so that a name inside one value is still seen.
+_PLACE = Locator(rf"{_NAME}(?:{'|'.join(_BINDINGS.values())})")
+_BINDING = Pattern(
+    rf"(?ai)[\w-]++(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _BINDINGS.items())})"
+)
+# Where a blank alone binds: flags, Dockerfiles, .netrc and the settings of some servers.
+_SPACED = Locator(
+    rf"(?:(?:\s--?|\b(?:env|setx|setenv|set -g?x|configure set) +)[\w.-]*{_NAME}"
+    r"|\blogin +\S+\s+password|(?m:^)[-+]?[ \t]*(?:requirepass|masterauth))[ \t]+"
+)
+_NAME_START = Pattern(r"[\w.-]*+")
+
+_WRAPPER = (
+    r"(?:(?:new )?(?:\[\]byte|(?:Secret\w*|\w*String|Buffer|Some|str)(?:::\w+|\.\w+)?)?\(\s*)?"
+)
+_STRING = Pattern(
+    rf"{_NEXT_LINE}(?:[&!][\w!]+ +)?{_WRAPPER}(?:[bBrRuUfFN@]|[bB][rR])?"
+    r"""(?:"{3}\s*+([^"\n]++)\s*"{3}|'{3}\s*+([^'\n]++)\s*'{3}|\\"([^"\\\n]++)\\"|&quot;([^&\n]++)&quot;"""
+    r"""|"((?:[^"\\\n]++|\\.)++)"|'((?:[^'\n]++|'')++)'|`([^`\n]++)`)"""
+)
+_BLOCK = Pattern(r"[ \t]*[|>][-+]?[ \t]*\n[-+]?[ \t]+(\S++)[ \t]*(?:\n|$)")
+_BARE = Pattern(r"[ \t]*+(?:&\w+ +)?([^\s\"'`]{1,4096}+)([^\n]{0,3})")
+_ELEMENT_TEXT = Pattern(r"([^\s<]{1,4096}?)\s*(?:\]\]>)?\s*</")
+_EXPRESSION = Pattern(
+    r"[*&!$@:]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_$]\w*+)*+(?:[(\[<].*|[!?]?[,;)\]}]*)"
+)
+_IN_STRING_OR_COMMENT = Pattern(r"""^[^"']*+(?:"[^"]*"[^"']*+|'[^']*'[^"']*+)*+["']|#|//|^\s*\*""")
+_CALL = Pattern(r"""\w\(\s*["']$""")
+_SETTER = Pattern(r"(?i)(?:^|\.)(?:set_?|with_?)\w+$|\.password$")
+
+
+def assigned_secrets(text: str, lowered: bytes, suffix: str) -> Iterator[Secret]:
+    is_code = suffix in _CODE_SUFFIXES
+    for start, end in _PLACE.spans(lowered):
+        binding = _BINDING.re.match(text, start, min(end, start + 300))
+        if not binding or not binding.lastgroup:
+            continue
+        name_end = binding.start(binding.lastgroup)
+        name = _name_before(text, name_end)
+        if expect := expectation(name):
+            span = _bound_value(text, name, binding, expect, is_code)
+            if span and is_secret(text[span[0] : span[1]], expect):
+                yield Secret(*span, True, _MESSAGE)
+    for start, end in _SPACED.spans(lowered):
+        expect = expectation(text[start:end].split()[-1][-80:])
+        span = _string(text, end) or _bare(text, end, " ")
+        value = text[span[0] : span[1]] if span else ""
+        # Prose also puts words after a flag.
+        if span and expect and value[0] not in "-[" and not _is_word(value):
+            if is_secret(value, expect):
+                yield Secret(*span, True, _MESSAGE)
+
+
+def _name_before(text: str, end: int) -> str:
+    backwards = _NAME_START.re.match(text[max(0, end - 80) : end][::-1])
+    return backwards[0][::-1] if backwards else ""
+
+
+def _is_word(value: str) -> bool:
+    return value.rstrip(".,:;)").isalpha() and not looks_random(value)
+
+
+def _bound_value(
+    text: str, name: str, binding: re.Match[str], expect: Expect, is_code: bool
+) -> tuple[int, int] | None:
+    form, end = binding.lastgroup, binding.end()
+    name_start = binding.start(form or 0) - len(name)
+    if form == "element":
+        found = _ELEMENT_TEXT.re.match(text, end)
+        return found.span(1) if found else None
+    if form == "quoted":
+        span = _string(text, end - 1)
+        return span if span and _is_bound(text, name, name_start, binding["quoted"], span) else None
+    lead = text[name_start - 1 : name_start]
+    if span := _string(text, end):
+        return None if _closes_a_string(text, name_start, binding) else span
+    if block := _BLOCK.re.match(text, end):
+        return block.span(1)
+    span = _bare(text, end, lead)
+    if span is None or not _is_literal(text, name_start, span, is_code):
+        return None
+    # Without a blank after it, a colon is part of a name, as in `secret:rotate`.
+    glued = text[span[0] - 1] == ":" and not looks_random(text[span[0] : span[1]])
+    return None if glued else span
+
+
+def _string(text: str, position: int) -> tuple[int, int] | None:
+    found = _STRING.re.match(text, position, position + 8192)
+    return found.span(found.lastindex) if found and found.lastindex else None
+
+
+def _closes_a_string(text: str, name_start: int, binding: re.Match[str]) -> bool:
+    """Tell `input("Password: ") + "x"` from `password: "x"`."""
+    quote = text[binding.end() : binding.end() + 20].lstrip(" ")[:2]
+    if quote[:1] not in ("'", '"', "`") or quote[1:] not in " ,)+;.]}%":
+        return False
+    return (line_before(text, name_start) + binding[0]).count(quote[0]) % 2 == 1
+
+
+def _is_bound(text: str, name: str, name_start: int, operator: str, span: tuple[int, int]) -> bool:
+    """Judge the weak bindings, which also join things that have nothing to do with each other."""
+    value, sign = text[span[0] : span[1]], operator[:-1].strip(" \t")
+    if sign.endswith("=") and not sign.endswith(("==", "!=")):
+        return True
+    if _is_word(value) or (speaks_of_secrets(value) and value.isidentifier() and value.islower()):
+        return False
+    if sign.endswith(","):
+        return bool(_CALL.re.search(text[max(0, name_start - 20) : name_start]))
+    if sign == "(":
+        return bool(_SETTER.re.search(name))
+    return bool(sign) or (value[0] not in " ,)+;." and " " not in value)
+
+
+def _bare(text: str, position: int, lead: str) -> tuple[int, int] | None:
+    """Read an unquoted value. `lead`, the character before the name, tells what ends it."""
+    found = _BARE.re.match(text, position)
+    if not found:
+        return None
+    value, after = found.groups()
+    if lead in ("?", "&"):
+        value = re.split(r"[&#)<>\\]", value, maxsplit=1)[0]
+    elif lead == "{":
+        value = re.split(r"[,}]", value, maxsplit=1)[0]
+    elif lead == ";" or re.search(r";[A-Za-z]+(?:=|$)", value):
+        value = value.partition(";")[0]
+    elif found.start(1) > position and lead != " " * 2 and re.match(r" [a-z]{2}", after):
+        # More words follow, so this may be a sentence.
+        if _is_word(value):
+            return None
+    value = value.partition("\\n")[0].rstrip(",;")
+    return (found.start(1), found.start(1) + len(value)) if value else None
+
+
+def _is_literal(text: str, name_start: int, span: tuple[int, int], is_code: bool) -> bool:
+    value = text[span[0] : span[1]]
+    if len(value) < 6 or value[0] in "([{=":
+        return False
+    if is_code and not _IN_STRING_OR_COMMENT.re.search(line_before(text, name_start)):
+        # It may still be in a string of several lines, where settings are written like this.
+        name = text[name_start : span[0]]
+        return name.isupper() and name.endswith("=") and looks_random(value)
+    if not _EXPRESSION.re.fullmatch(value):
+        return True
+    if _is_word(value):
+        return not is_code and text[name_start : span[0]].isupper() and text[span[0] - 1] == "="
+    if not value.isalnum() and "(" not in value and "[" not in value and "." not in value:
+        return not (speaks_of_secrets(value) and value.islower()) or looks_random(value)
+    return value.isalnum() or (looks_random(value) and not re.match(r"[a-z_]{2,}[.(\[]", value))

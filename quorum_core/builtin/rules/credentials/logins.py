@@ -1,0 +1,89 @@
+"""Credentials known by their place: in a URL, an HTTP header or a command that logs in."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from quorum_core.builtin.rules.credentials.values import Expect, Secret, is_secret
+from quorum_core.builtin.rules.scanning import Locator, Pattern
+
+_QUOTED = r"""(?:"([^"\n]{1,300})"|'([^'\n]{1,300})')"""
+_ARGUMENT = Pattern(rf"""{_QUOTED}|([^\s"'`$-][^\s"'`]{{0,300}})""")
+_BEARER = Pattern(r"([\w.~+/-]{8,}+=*+)(?![(\[{$<])")
+_OPTIONS = r"(?:[^\n|;&]|\\\n)*?"
+_ON_COMMAND_LINE = "A password on a command line."
+
+
+class _Form(NamedTuple):
+    place: Locator
+    """Sought in the lowered text."""
+    value: Pattern
+    """Its last group is the secret."""
+    expect: Expect
+    message: str
+    inside: bool = False
+    """The value is read from the start of the place, and not from its end."""
+
+
+_FORMS = (
+    _Form(
+        Locator(r"://[^\s/:\"'`]*:[^\s/\"'`]+@"),
+        Pattern(r"""://[^:]*+:(?!\d+[,?#])([^\s/"'`]{1,300})@(?=[\w\[{$<%/])"""),
+        Expect.LOGIN,
+        "A password in a URL.",
+        inside=True,
+    ),
+    _Form(
+        Locator(r"\w:[^\s:\"'`]+@(?:tcp|unix)\("),
+        Pattern(r"\w:(\S{1,300}?)@(?:tcp|unix)\("),
+        Expect.LOGIN,
+        "A password in a connection string.",
+        inside=True,
+    ),
+    _Form(
+        Locator(r"https?://[\w-]{20,}:?@"),
+        Pattern(r"\w+://([\w-]++):?@(?![\w.]*sentry)"),
+        Expect.HINT,
+        "A token in a URL.",
+        inside=True,
+    ),
+    _Form(
+        Locator(r"authorization[\"'\\\]]*[ \t]*[:=, ]>?[ \t]*[\\\"'`]*(?:[a-z-]{3,10} +)?"),
+        _BEARER,
+        Expect.TOKEN,
+        "A credential in an Authorization header.",
+    ),
+    _Form(Locator(r"\bbearer +"), _BEARER, Expect.HINT, "A bearer token."),
+    _Form(
+        Locator(rf"\bcurl{_OPTIONS}\s(?:-u *|--user[ =]+)"),
+        Pattern(r"""'[^\s:']{1,80}:([^'\n]{1,300})'|"?[^\s:"]{1,80}:([^\s"'`]{1,300})"""),
+        Expect.LOGIN,
+        _ON_COMMAND_LINE,
+    ),
+    _Form(
+        Locator(
+            rf"\b(?:(?:mysql(?:dump|admin)?|mariadb)(?: +-{_OPTIONS})? -p|sshpass +-p *"
+            rf"|(?:docker|podman|az|oc) login{_OPTIONS} -p +|redis-cli{_OPTIONS} -a +)"
+        ),
+        _ARGUMENT,
+        Expect.PASSWORD,
+        _ON_COMMAND_LINE,
+    ),
+    _Form(
+        Locator(
+            r"convertto-securestring +(?:-(?:string|asplaintext|force) +)*"
+            r"|identified (?:with \w+ )?by +"
+            r"|(?:auth *= *|(?:basic|digest)auth|\.login|networkcredential)\([^\n,()]+, *"
+        ),
+        Pattern(_QUOTED),
+        Expect.PASSWORD,
+        "A password given to a command or call.",
+    ),
+)
+
+
+def login_secrets(text: str, lowered: bytes) -> Iterator[Secret]:
+    for form in _FORMS:
+        for start, end in form.place.spans(lowered):
+            found = form.value.re.match(text, start if form.inside else end)
+            if found and found.lastindex and is_secret(found[found.lastindex], form.expect):
+                yield Secret(*found.span(found.lastindex), False, form.message)

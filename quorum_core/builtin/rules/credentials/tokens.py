@@ -1,0 +1,102 @@
+"""Credentials that show what they are: providers' tokens and private keys."""
+
+from collections.abc import Iterator
+
+from quorum_core.builtin.rules.credentials.values import Secret, is_stand_in, looks_random
+from quorum_core.builtin.rules.scanning import Locator, Pattern
+
+_A = "[A-Za-z0-9]"
+_U = "[A-Za-z0-9_-]"
+_H = "[0-9a-f]"
+# Both RE2 and `re` read these. Lengths are lower bounds, as providers lengthen their tokens.
+_FORMATS = {
+    "An AWS access key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
+    "A GitHub token": rf"gh[pousr]_{_A}{{30,}}|github_pat_\w{{40,}}",
+    "A GitLab token": rf"gl(?:pat|ptt|dt|rt|cbt|oas)-{_U}{{20,}}(?:\.\w\w\.\w{{9}})?",
+    "An Anthropic key": rf"sk-ant-{_U}{{30,}}",
+    "An OpenRouter key": rf"sk-or-v1-{_A}{{32,}}",
+    "An OpenAI-style key": rf"sk-(?:proj|svcacct|admin)-{_U}{{20,}}|sk-{_A}{{32,}}",
+    "A Google credential": rf"AIza{_U}{{35,}}|GOCSPX-{_U}{{24,}}|ya29\.[\w.-]{{30,}}",
+    "A Slack token": r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{18,}",
+    "A Stripe key": rf"[sr]k_(?:live|test)_{_A}{{20,}}|whsec_[A-Za-z0-9+/]{{24,}}=*",
+    "A SendGrid key": rf"SG\.{_U}{{20,}}\.{_U}{{30,}}",
+    "A Twilio key": rf"SK{_H}{{32}}\b",
+    "A Mailchimp key": rf"{_H}{{32}}-us\d\d?\b",
+    "An npm token": rf"npm_{_A}{{36,}}",
+    "A PyPI token": rf"pypi-Ag{_U}{{48,}}",
+    "A RubyGems key": rf"rubygems_{_H}{{48,}}",
+    "A Docker Hub token": rf"dckr_[po]at_{_U}{{24,}}",
+    "A Hugging Face token": rf"hf_{_A}{{30,}}",
+    "A model provider's key": rf"(?:gsk_|xai-|pplx-|r8_){_A}{{36,}}",
+    "A DigitalOcean token": rf"do[opr]_v1_{_H}{{64,}}",
+    "A Shopify token": rf"shp(?:at|ca|pa|ss)_{_A}{{32,}}",
+    "A Square token": rf"sq0(?:atp|csp)-{_U}{{22,}}",
+    "A Databricks token": rf"dapi{_H}{{32,}}",
+    "A Vault or Terraform token": rf"hv[sb]\.{_U}{{24,}}|{_A}{{14}}\.atlasv1\.{_U}{{40,}}",
+    "An Azure client secret": r"[\w.~]{3}\dQ~[\w.~-]{31,}",
+    "An Atlassian token": r"ATATT3[\w=-]{40,}",
+    "A Grafana token": r"glsa_\w{32,}|glc_[A-Za-z0-9+/]{32,}=*",
+    "A Sentry token": r"sntry[su]_[\w+/=]{40,}",
+    "A service token": rf"(?:lin_api_|ntn_|sbp_|pul-|dp\.(?:pt|st|sa)\.|PMAK-|NRAK-){_A}{{24}}{_U}*",
+    "A Telegram bot token": rf"\d{{8,10}}:AA{_U}{{32,}}",
+    "An age private key": r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
+    "A signed JSON Web Token": rf"eyJ{_U}{{10,}}\.eyJ{_U}{{6,}}\.{_U}{{20,}}",
+    "A webhook's secret address": (
+        rf"hooks\.slack\.com/services/T\w+/B\w+/{_A}{{20,}}"
+        rf"|discord(?:app)?\.com/api/webhooks/\d+/{_U}{{40,}}"
+    ),
+}
+_MESSAGES = [f"{name}." for name in _FORMATS]
+# A token may also follow an escaped line end, an encoded `=` or Telegram's `/bot`.
+_LEAD = r"(?:\b|\\[nrt]|%3[Dd]|%20|/bot)"
+_TOKEN = Locator(rf"{_LEAD}(?:{'|'.join(_FORMATS.values())})")
+_WHICH = Pattern(rf"(?a){_LEAD}(?:{'|'.join(f'({form})' for form in _FORMATS.values())})")
+_BASE64 = Pattern(r"[A-Za-z0-9+/]{24}")
+# The signature of the token that jwt.io shows, which countless manuals repeat.
+_PUBLISHED_SIGNATURE = "SflKxwRJSMeKKF2QT4fwpMeJf36POk6yJV_adQssw5c"
+
+_KEY_HEADER = Locator(
+    r"(?i:-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5})|Private-Lines: \d+"
+)
+# Between two lines of a key: line ends, real or escaped, and the marks of strings and comments.
+_GAP = r"(?:[\s\"'`,#>*;.]|\\+[nr]|\\|&#\w{2,3};|(?<![\w+/])(?:[-+]|//|b(?=[\"']))(?!-))"
+_ARMOUR = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}+"
+_KEY_BODY = Pattern(
+    rf"(?:{_GAP}|{_ARMOUR}){{0,200}}+([A-Za-z0-9+/]{{20,}}+=*+"
+    rf"(?:{_GAP}{{1,200}}+[A-Za-z0-9+/]{{20,}}+=*+)*+"
+    rf"(?:(?:{_GAP}{{1,200}}+[A-Za-z0-9+/=]++){{1,2}}(?=(?:{_GAP}|-){{1,200}}(?i:END |Private-MAC)))?)"
+)
+
+
+def provider_tokens(text: str, view: bytes) -> Iterator[Secret]:
+    for start, end in _TOKEN.spans(view):
+        found = _WHICH.re.match(text, start, end)
+        if not found or not found.lastindex:
+            continue
+        start, token = found.start(found.lastindex), found[found.lastindex]
+        if ".com/" in token:
+            start += token.rindex("/") + 1
+        if _is_real(text[start:end]) and not _inside_base64(text, start):
+            yield Secret(start, end, False, _MESSAGES[found.lastindex - 1])
+
+
+def _is_real(token: str) -> bool:
+    tail = token[-16:]
+    # A long random token may spell a telling word by chance, so its end decides.
+    if is_stand_in(token if len(token) < 60 else tail) or len(set(tail)) < 3:
+        return False
+    in_words = token[-20:].replace("-", "_").count("_") > 1 and not looks_random(token)
+    return not in_words and not token.endswith(_PUBLISHED_SIGNATURE)
+
+
+def _inside_base64(text: str, start: int) -> bool:
+    """Embedded images are long enough to hold a short prefix after a `+` or `/` by chance."""
+    before = text[max(0, start - 24) : start]
+    return before.endswith(("+", "/")) and bool(_BASE64.re.match(before)) and looks_random(before)
+
+
+def private_keys(text: str, view: bytes) -> Iterator[Secret]:
+    for _, end in _KEY_HEADER.spans(view):
+        body = _KEY_BODY.re.match(text, end)
+        if body and len(set(body[1][:200])) > 8 and looks_random(body[1]):
+            yield Secret(*body.span(1), False, "A private key.")

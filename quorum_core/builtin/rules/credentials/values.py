@@ -1,0 +1,155 @@
+"""Tells a secret's value from a placeholder, a look-up, a hash or an ordinary word."""
+
+import enum
+import re
+from typing import NamedTuple
+
+from quorum_core.builtin.rules.scanning import Pattern
+from quorum_core.keys import MASK
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    guessed: bool
+    message: str
+
+
+class Expect(enum.Enum):
+    """What the surroundings promise, and so how much the value must show for itself."""
+
+    LOGIN = enum.auto()
+    """Only a password stands here, so any word counts."""
+    PASSWORD = enum.auto()
+    """People choose these, so it need not look random."""
+    SECRET = enum.auto()
+    """Like a password, but plain words are more often the name of a stored secret."""
+    TOKEN = enum.auto()
+    HINT = enum.auto()
+    """The name often means something else, so it must be long and random."""
+
+
+_STAND_IN = Pattern(
+    r"example|placeholder|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with|this)|redacted|dummy"
+    r"|(?<![a-z])(?:your|fake|sample|mock|todo|insert|enter)(?:[-_ ]|pass|api|secret|token|key)"
+    r"|[-_ ]here$|not[-_ ]?(?:a[-_ ]?)?(?:real|secret|set|used)|xxxx|\*\*\*|\.\.\.|…|•••",
+    re.IGNORECASE,
+)
+_LOOK_UP = Pattern(
+    r"\$\{[\w{#!][^{}]*\}|\$\{[\w.]+(?::|$)|\{\{.*\}\}|^\$?\{\{|^\{%|^<%|^\$\([a-zA-Z]|^`|#\{[\w.@]+\}"
+    r"|%\(\w+\)[sdr]|^\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_.]+(?:[A-Z][a-z.]+)*\d?|\d)$|^\$[A-Z_]{3,}\W"
+    r"|^\$(?:[A-Z][a-z.]+)+$|(?:^|[-_:/ ])(?:\{[\w.\[\]()'\"!:]*\}|%[sdvq]|<[\w .-]+>)(?:$|[-_:/ ])"
+    r"|\{[a-z_.]{3,}\}|^(?:<[^<>]*>|\[[\w .-]*\]|%\w+%|@[\w.]+@|__\w+__|\([\w .-]*\))$"
+    r"|^(?:[a-z][a-z\d+]*://|(?:arn|vault|env|file|ref|ssm|secrets?|keyring|urn|classpath):)"
+    r"|^(?:~|\.\.?)/|^/[a-z_.-]+/[\w./-]*$|^[A-Za-z]:\\|^projects/|^@Microsoft\.|^[\w.+-]+@[\w.-]+\.[a-z]{2,4}$"
+    r"|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|pfx|jks|html?|[jt]s|py|md|png|svg)$"
+    r"|^(?:process\.env|os\.environ|import\.meta|secrets|var|local|env|self|this|settings)[.\[]"
+)
+_HASH = Pattern(
+    r"\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|P|ANSIBLE_VAULT)[$;]|ENC[\[(]"
+    r"|\{(?i:s?sha\d*|md5|bcrypt|cipher|crypt)\}|(?i:(?:scram-)?sha-?\d+|md5|pbkdf2\w*|scrypt|argon2)[-:$]"
+    r"|\*[\dA-F]{40}$|md5[\da-f]{32}$"
+)
+_NOT_TEXT = Pattern(
+    r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+][\w.]+)?$|\d{4}-\d\d-\d\d|0x[\da-fA-F]{1,8}$|#[\da-fA-F]{3,8}$"
+    r"|\^.*\$$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{])|(?:\\[xu][\da-fA-F]+)+$"
+)
+_CONSTANT_NAME = Pattern(r"_*[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
+# Words with which code and documents speak about a secret.
+_ABOUT_SECRETS = Pattern(
+    r"pass|pwd|secret|token|key|credential|auth|login|user|admin|root|test|demo|default|string"
+    r"|value|require|optional|none|null|true|false|undefined|unknown|hidden|masked|empty|invalid"
+    r"|wrong|enabled|disabled|prompt|input|field|text|foo|postgres|mysql|guest|anonymous|something"
+    r"|whatever|boolean|number|encrypt|hash|generate|config|redis|mongo|rabbit|minio|error|name",
+    re.IGNORECASE,
+)
+_TRIVIAL = Pattern(
+    r"(?:my|a|the|test|some|foo)?[-_]?(?:pass(?:w(?:or)?d)?|secret|test|abc|foo|bar|token|pwd?|key)?"
+    r"[-_]?(?:\d|0?123\d{0,7})?",
+    re.IGNORECASE,
+)
+_RUN = Pattern(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_UNSPEAKABLE = Pattern(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioubdnr][jz]")
+_HEX = Pattern(r"(?i)(?=.*\d)(?=.*[a-f])[\da-f-]{16,}")
+_WORDS = Pattern(r"[^\W\d]+(?:[-./: ][^\W\d]+)*[.:?!]?")
+_PASSPHRASE = Pattern(r"[a-z]{3,}([-. ])(?:[a-z]{3,}\1){2,6}[a-z]{3,}")
+_PROSE = Pattern(r"\b(?:the|for|and|not|must|this|that|with|are|use|can|you|from)\b")
+_RESOURCE_NAME = Pattern(r"[a-z]+\d?(?:[-_./][a-z]+\d?)*(?:-\d\d?)?")
+_TOKEN_TEXT = Pattern(r"[!-~]+")
+
+
+def is_stand_in(value: str) -> bool:
+    """Tell whether a value is there to be replaced, or already has been."""
+    return MASK in value or len(set(value)) < 3 or bool(_STAND_IN.re.search(value))
+
+
+def looks_random(value: str) -> bool:
+    """Tell whether most of a value is something other than words."""
+    if _HEX.re.fullmatch(value):
+        return True
+    sample = value[:80]
+    runs = _RUN.re.findall(sample)
+    in_words = sum(len(run) for run in runs if not _UNSPEAKABLE.re.search(run.lower()))
+    return in_words < 0.55 * sum(map(str.isalnum, sample))
+
+
+def speaks_of_secrets(value: str) -> bool:
+    return bool(_ABOUT_SECRETS.re.search(value))
+
+
+def is_secret(value: str, expect: Expect) -> bool:
+    if not _is_plausible(value, expect) or is_stand_in(value):
+        return False
+    head = value[:300]
+    if _LOOK_UP.re.search(head) or _HASH.re.match(head) or _NOT_TEXT.re.match(head):
+        return False
+    return not (_TRIVIAL.re.fullmatch(value) or _names_a_constant(value))
+
+
+def _names_a_constant(value: str) -> bool:
+    if not _CONSTANT_NAME.re.fullmatch(value):
+        return False
+    return speaks_of_secrets(value) or not looks_random(value)
+
+
+def _is_plausible(value: str, expect: Expect) -> bool:
+    if expect in (Expect.LOGIN, Expect.PASSWORD):
+        return _could_be_password(value, expect)
+    if expect is Expect.SECRET:
+        is_name = _RESOURCE_NAME.re.fullmatch(value) and not looks_random(value)
+        return len(value) >= 8 and not is_name and _could_be_password(value, expect)
+    if len(value) < (20 if expect is Expect.HINT else 8) or not _TOKEN_TEXT.re.fullmatch(value):
+        return False
+    has_digit = any(map(str.isdigit, value))
+    if value.isdigit() or (not has_digit and len(value) < 16):
+        return False
+    if looks_random(value):
+        return True
+    # Chosen by a person, as in `prod-signing-2024!`.
+    return expect is Expect.TOKEN and len(value) >= 12 and sum(map(str.isdigit, value)) >= 3
+
+
+def _could_be_password(value: str, expect: Expect) -> bool:
+    if len(value) < (4 if expect is Expect.LOGIN else 6):
+        return False
+    if _PASSPHRASE.re.fullmatch(value):
+        return not (speaks_of_secrets(value) or _PROSE.re.search(value))
+    if " " in value:
+        # Nearly always a label or a message.
+        return (
+            value.count(" ") < 4
+            and any(
+                len(word) > 5 and word.isascii() and re.search(r"[A-Za-z]\d+[A-Za-z!]", word)
+                for word in value.split()
+            )
+            and not speaks_of_secrets(value)
+        )
+    if not value.isascii() and not any(map(str.isdigit, value)):
+        return False
+    if not _WORDS.re.fullmatch(value):
+        return any(map(str.isalnum, value))
+    if len(value) >= 10 and value.isalpha() and looks_random(value):
+        return True
+    if speaks_of_secrets(value):
+        return False
+    return expect is Expect.LOGIN or (len(value) >= 8 and value.isalpha() and value.islower())

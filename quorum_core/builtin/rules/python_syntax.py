@@ -1,0 +1,76 @@
+"""PS-006: Python that does not compile."""
+
+import keyword
+import re
+import sys
+import warnings
+
+from quorum_core.artifact import Artifact
+from quorum_core.builtin.rules.scanning import Pattern, encoding_fault, line_of, within_file
+from quorum_core.builtin.rules.templates import TAG, TEMPLATE
+from quorum_core.checks import Hit, Skip
+
+_FILENAME = "<artifact>"
+_ONLY_PARSE = 0x400  # ast.PyCF_ONLY_AST, without the cost of importing ast
+_SHEBANG = Pattern(r"#![^\n]{0,100}(?:\bpython(?:3[\d.]*)?|\buv run)(?:\s|$)")
+_CODING = Pattern(r"(?:.*\n)?[ \t\f]*#.*?coding[:=]")
+_NOTEBOOK = Pattern(r"(?m)^# ?(?:%%|In\[|Databricks notebook)")
+_QUOTED = Pattern(r" ?'([^' ]*)'")
+
+
+class PythonSyntax:
+    def check(self, artifact: Artifact) -> list[Hit] | Skip:
+        is_script = not artifact.suffix and _SHEBANG.re.match(artifact.text)
+        if artifact.suffix not in (".py", ".pyi", ".pyw") and not is_script:
+            return Skip("not a Python file")
+        if artifact.encoding.startswith(("utf-16", "utf-32")):
+            return [Hit(1, "Python cannot read UTF-16 or UTF-32 source. Save it as UTF-8.")]
+        undeclared = "The file is not UTF-8 and has no coding line, so Python refuses it."
+        if not _CODING.re.match(artifact.text, 0, 1000) and (
+            fault := encoding_fault(artifact, undeclared)
+        ):
+            return [fault]
+        try:
+            error = _first_error(artifact.data, artifact)
+            return _judge(artifact, error) if error else []
+        except (RecursionError, MemoryError):
+            return Skip("nested too deeply to check")
+
+
+def _first_error(source: bytes | str, artifact: Artifact) -> SyntaxError | None:
+    # A filter for this one name, because `catch_warnings` is not safe among threads.
+    warnings.filterwarnings("ignore", module=_FILENAME)
+    # A stub is never run, so only its grammar counts.
+    flags = _ONLY_PARSE if artifact.suffix == ".pyi" else 0
+    try:
+        compile(source, _FILENAME, "exec", flags, dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        return error
+    except ValueError:
+        return SyntaxError("the source cannot be decoded")
+    return None
+
+
+def _judge(artifact: Artifact, error: SyntaxError) -> list[Hit] | Skip:
+    from quorum_core.builtin.rules.newer_python import without_newer_syntax
+
+    older, version = without_newer_syntax(artifact.text)
+    if version > sys.version_info[:2]:
+        remaining = _first_error(older, artifact)
+        if remaining is None:
+            return Skip("needs Python {}.{} or later to check".format(*version))
+        error = remaining
+    number = within_file(artifact, error.lineno or 1)
+    line = line_of(artifact, number)[:1000]
+    if "{{" in artifact.path or TAG.re.search(re.sub(r"""(["']).*\1|#.*""", "", line)):
+        return TEMPLATE
+    if line.lstrip().startswith(("%", "!", "await ")) and _NOTEBOOK.re.search(artifact.text):
+        return Skip("a notebook's cells, which are not plain Python")
+    cause = _QUOTED.re.sub(_unless_a_name, error.msg).partition("\n")[0].rstrip(".")
+    return [Hit(number, f"Invalid Python: {cause}{'' if cause.endswith('?') else '.'}")]
+
+
+def _unless_a_name(quoted: re.Match[str]) -> str:
+    """Keep the keywords and punctuation in a compiler's message, and drop the source's words."""
+    word = quoted[1]
+    return quoted[0] if len(word) <= 2 or keyword.iskeyword(word) or word == "print" else ""

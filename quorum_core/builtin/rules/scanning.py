@@ -1,0 +1,105 @@
+"""Searching large texts quickly, and turning offsets into line numbers."""
+
+import functools
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from quorum_core.artifact import Artifact
+from quorum_core.checks import Hit
+
+MAX_HITS = 20_000
+"""Where a rule stops, unless it masks: millions of hits would cost seconds and tell no more."""
+
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
+
+
+class Pattern:
+    """A Python regular expression that is compiled at its first use."""
+
+    def __init__(self, source: str, flags: int = 0) -> None:
+        self._source, self._flags = source, flags
+
+    @functools.cached_property
+    def re(self) -> "re.Pattern[str]":
+        return re.compile(self._source, self._flags)
+
+
+class Locator:
+    """An RE2 expression: linear on any text, and far faster than `re` at passing over the rest."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        import re2
+
+        options = re2.Options()
+        options.encoding = re2.Options.Encoding.LATIN1
+        options.never_capture = True
+        options.log_errors = False
+        options.max_mem = 64 << 20
+        return re2.compile(self._source.encode(), options)
+
+    def spans(self, view: bytes) -> Iterator[tuple[int, int]]:
+        """Give the start and end of each match in an `ascii_view`."""
+        return (found.span() for found in self._compiled.finditer(view))
+
+
+def ascii_view(text: str) -> bytes:
+    """Give one byte for each character, `?` outside ASCII, so that offsets are the text's own."""
+    return text.encode("ascii", "replace")
+
+
+class LineCounter:
+    """Gives line numbers without an index, which is cheap when offsets come in order."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._offset, self._line = text, 0, 1
+
+    def at(self, offset: int) -> int:
+        if offset >= self._offset:
+            self._line += self._text.count("\n", self._offset, offset)
+        else:
+            self._line -= self._text.count("\n", offset, self._offset)
+        self._offset = offset
+        return self._line
+
+
+def hits_at(text: str, places: Iterable[tuple[int, str]]) -> list[Hit]:
+    """Turn offsets and their messages into hits, one for each line and message."""
+    lines = LineCounter(text)
+    ordered = sorted(itertools.islice(places, MAX_HITS))
+    distinct = dict.fromkeys((lines.at(offset), message) for offset, message in ordered)
+    return [Hit(line, message) for line, message in distinct]
+
+
+def line_before(text: str, offset: int, most: int = 200) -> str:
+    """Give what precedes `offset` on its line. The bound keeps long lines from costing more."""
+    return text[max(0, offset - most) : offset].rpartition("\n")[2]
+
+
+def line_of(artifact: Artifact, number: int) -> str:
+    """Give a line by its number. Parsers also report lines past the end, which are empty."""
+    return artifact.lines[number - 1] if 1 <= number <= len(artifact.lines) else ""
+
+
+def within_file(artifact: Artifact, line: int) -> int:
+    return max(1, min(line, len(artifact.lines)))
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(_MARKDOWN_SUFFIXES)
+
+
+def encoding_fault(artifact: Artifact, message: str) -> Hit | None:
+    """Give a hit at the first byte that is not UTF-8, if the file is in no Unicode encoding."""
+    if artifact.encoding.startswith("utf-"):
+        return None
+    try:
+        artifact.data.decode()
+    except UnicodeDecodeError as error:
+        return Hit(len(artifact.data[: error.start + 1].splitlines()), message)
+    return None
