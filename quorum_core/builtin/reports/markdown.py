@@ -1,6 +1,7 @@
 """The whole report, for a file, a pull request or a job summary."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -180,9 +181,9 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _quote(lines: Sequence[tuple[int | None, str]]) -> str:
     """Fence the lines inside a block quote, so that none of them starts a line of the report."""
-    text = [line for _, line in lines]
-    fence = _fence("\n".join(text), 3)
-    return "\n".join(f"> {line}" for line in [fence, *text, fence])
+    text = textwrap.dedent("\n".join(line for _, line in lines))
+    fence = _fence(text, 3)
+    return "\n".join(f"> {line}" for line in [fence, *text.split("\n"), fence])
 
 
 def _code(text: str) -> str:

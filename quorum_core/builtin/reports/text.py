@@ -69,7 +69,8 @@ def _finding(finding: Finding, words: Wording) -> Iterator[str]:
 def _quote(lines: Sequence[tuple[int | None, str]]) -> Iterator[str]:
     shown = lines if len(lines) <= _QUOTE_LINES + 1 else lines[:_QUOTE_LINES]
     width = max(4, *(len(str(number or "")) for number, _ in shown))
-    for number, line in shown:
+    texts = textwrap.dedent("\n".join(line for _, line in shown)).split("\n")
+    for (number, _), line in zip(shown, texts, strict=True):
         cut = line if len(line) <= _QUOTE_WIDTH else line[:_QUOTE_WIDTH] + "…"
         gutter = f"  {number or '':>{width}} |"
         # With its gutter in front, the line cannot begin a command and can stay as it is.
@@ -140,7 +141,7 @@ def _state(artifact: ArtifactResult) -> str:
 
 def _summary(result: RunResult, words: Wording) -> Iterator[str]:
     facts = words.facts()
-    rows = {label: facts[label] for label in ("Rubric", "Models") if label in facts}
+    rows = {label: text for label, text in facts.items() if label in ("Rubric", "Models")}
     rows |= words.summary()
     rows["Run"] = result.run_dir
     if not result.artifacts:

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -206,7 +205,7 @@ class Wording:
 
 def numbered(text: str, first: int, last: int) -> list[tuple[int | None, str]]:
     """Split a quote into lines. One with an ellipsis has fewer lines than it spans."""
-    lines = printable(textwrap.dedent(text)).split("\n")
+    lines = printable(text).split("\n")
     exact = len(lines) == last - first + 1
     return [(first + i if exact or not i else None, line) for i, line in enumerate(lines)]
 

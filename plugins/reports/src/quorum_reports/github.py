@@ -1,0 +1,64 @@
+"""Annotations for GitHub Actions, and the step's summary."""
+
+import os
+
+from quorum_core import Finding, RunResult, Severity, Wording, log_safe, printable, render
+from quorum_reports.messages import finding_message, status_message, title
+
+# GitHub drops the whole summary of a step that writes more than 1 MiB.
+MOST_SUMMARY_BYTES = 1_000_000
+
+_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+class GithubReport:
+    def render(self, result: RunResult) -> str:
+        words = Wording(result)
+        headline = f"Quorum Verdict: {words.verdict} ({result.status})"
+        lines = []
+        # Only the first ten annotations of a level are shown, so the state of the run leads.
+        if message := status_message(result, words):
+            level = "notice" if words.reviewed and not result.rejection else "error"
+            lines.append(_command(level, message, title=headline))
+        lines += [_annotation(finding, words) for finding in result.findings]
+        lines += [log_safe(f"{label}: {text}") for label, text in words.summary().items()]
+        lines.append(headline)
+        if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
+            lines += _append_summary(summary_file, render(result, "markdown"))
+        return "\n".join(lines) + "\n"
+
+
+def _annotation(finding: Finding, words: Wording) -> str:
+    minor = "warning" if finding.severity is Severity.MEDIUM else "notice"
+    return _command(
+        "error" if finding.severity.serious else minor,
+        finding_message(finding, words),
+        file=finding.path,
+        line=str(finding.line),
+        endLine=str(finding.end_line),
+        title=title(finding),
+    )
+
+
+def _command(level: str, message: str, **properties: str) -> str:
+    listed = ",".join(f"{k}={printable(v).translate(_PROPERTY)}" for k, v in properties.items())
+    return "::" + log_safe(f"{level} {listed}::{printable(message).translate(_DATA)}")
+
+
+def _append_summary(file: str, markdown: str) -> list[str]:
+    """Give a warning if it cannot be written: the annotations must not be lost with it."""
+    try:
+        with open(file, "ab") as summary:
+            summary.write(_fitted(markdown.encode(), MOST_SUMMARY_BYTES - summary.tell()))
+    except OSError as error:
+        message = f"Could not write to GITHUB_STEP_SUMMARY: {error.strerror}."
+        return [_command("warning", message, title="Quorum")]
+    return []
+
+
+def _fitted(markdown: bytes, room: int) -> bytes:
+    if len(markdown) <= room:
+        return markdown
+    ending = b"\n\nCut to fit. `quorum report --format markdown` gives the whole report.\n"
+    return markdown[: max(0, room - len(ending))].rpartition(b"\n")[0] + ending
