@@ -14,7 +14,8 @@ from quorum_core.checks import Hit
 
 class Credentials:
     def check(self, artifact: Artifact) -> list[Hit]:
-        text = artifact.text
+        # A file has no carriage returns by now, but a diff or a claim may.
+        text = artifact.text.replace("\r", " ")
         view = ascii_view(text)
         lowered = view.lower()
         found = itertools.chain(
