@@ -1,0 +1,97 @@
+"""The `openai` adapter. Only `complete` imports the SDK, which takes most of a second."""
+
+import json
+import os
+import random
+import time
+from functools import cached_property
+
+import attrs
+
+from quorum_core import Answer, Failure, ModelConfig, Price, Task, find_key, model_family
+from quorum_openai.dialect import Dialect
+from quorum_openai.endpoint import VENDOR_URL, Endpoint
+from quorum_openai.prices import list_price
+from quorum_openai.responses import Problem, read_response
+
+_RETRIES = 2
+_FIRST_PAUSE_SECONDS = 0.5
+# Local servers take words such as `ollama` for a key, and an answer may rightly quote those.
+_MIN_SECRET_LENGTH = 16
+
+
+class OpenAIAdapter:
+    def __init__(self, config: ModelConfig) -> None:
+        self._config = config
+        self._endpoint = Endpoint.parse(config)
+        self._dialects: dict[tuple[str, str], Dialect] = {}
+
+    @cached_property
+    def _key(self) -> str | None:
+        return find_key(self._config, vendor_env="OPENAI_API_KEY", vendor_url=VENDOR_URL)
+
+    def check(self) -> str | None:
+        config, key = self._config, self._key
+        # Whoever set this variable expects their files to go there, and not to the vendor.
+        elsewhere = os.environ.get("OPENAI_BASE_URL", "").rstrip("/") not in ("", VENDOR_URL)
+        if elsewhere and config.base_url is None:
+            return (
+                "OPENAI_BASE_URL is set, but Quorum takes the address from its settings only. "
+                f"Set models.{config.name}.base_url, or unset the variable."
+            )
+        if key is None and config.api_key_env:
+            return f"{config.api_key_env} is not set. It should hold the key for '{config.name}'."
+        if key is None and self._endpoint.is_vendor:
+            return f"There is no key. Set OPENAI_API_KEY, or run `quorum auth set {config.name}`."
+        if key and not (key.isascii() and key.isprintable()):
+            return f"The key for '{config.name}' holds a character that no key has. Copy it again."
+        return None
+
+    def family(self, model: str) -> str | None:
+        return model_family(model) or ("openai" if self._endpoint.is_vendor else None)
+
+    def price(self, model: str) -> Price | None:
+        return list_price(self._endpoint.url, model)
+
+    def complete(self, task: Task, deadline: float) -> Answer | Failure:
+        if problem := self.check():
+            return Failure("unavailable", problem)
+        outcome = self._ask(task, deadline)
+        if isinstance(outcome, Failure):
+            return attrs.evolve(outcome, message=self._without_key(outcome.message))
+        model = outcome.model and self._without_key(outcome.model)
+        return attrs.evolve(outcome, text=self._without_key(outcome.text), model=model)
+
+    def _ask(self, task: Task, deadline: float) -> Answer | Failure:
+        from quorum_openai.transport import post
+
+        # A server may refuse one schema and take the next, so each is remembered by itself.
+        subject = task.model_id, json.dumps(task.schema, sort_keys=True)
+        dialect = self._dialects.get(subject) or Dialect.first(self._endpoint)
+        retries = 0
+        while True:
+            request = dialect.request(task, self._config.max_output_tokens)
+            response = post(self._endpoint, self._key, request, deadline)
+            outcome = (
+                response
+                if isinstance(response, Problem)
+                else read_response(response, request, self._config.name)
+            )
+            if not isinstance(outcome, Problem):
+                self._dialects[subject] = dialect
+                return outcome
+            if plainer := dialect.after(outcome.complaint):
+                dialect = plainer
+                continue
+            pause = outcome.failure.retry_after
+            if pause is None:
+                pause = _FIRST_PAUSE_SECONDS * 2**retries * random.uniform(0.75, 1)
+            if not outcome.transient or retries == _RETRIES or time.monotonic() + pause >= deadline:
+                return outcome.failure
+            time.sleep(pause)
+            retries += 1
+
+    def _without_key(self, text: str) -> str:
+        """Servers echo keys, and what they say is kept in the run folder."""
+        key = self._key or ""
+        return text.replace(key, "__REDACTED__") if len(key) >= _MIN_SECRET_LENGTH else text
