@@ -29,3 +29,20 @@ def termination_signals() -> list[signal.Signals]:
     if sys.platform == "win32":
         return [signal.SIGTERM, signal.SIGBREAK]
     return [signal.SIGTERM, signal.SIGHUP]
+
+
+def terminal_session() -> str:
+    """Name this terminal by its session leader. The start time tells a reused process id apart."""
+    if sys.platform == "win32":
+        return f"terminal-{os.environ.get('WT_SESSION') or os.environ.get('SESSIONNAME', '')}"
+    # In a container the leader may be outside the namespace, and has no id there.
+    leader = os.getsid(0) or 1
+    started = b""
+    with contextlib.suppress(OSError):
+        if sys.platform == "linux":
+            with open(f"/proc/{leader}/stat", "rb") as status:
+                started = status.read().rpartition(b")")[2].split()[19]
+        else:
+            command = ["/bin/ps", "-o", "lstart=", "-p", str(leader)]
+            started = subprocess.run(command, capture_output=True, check=False, env={}).stdout
+    return "-".join(["terminal", str(leader), *started.decode().split()])

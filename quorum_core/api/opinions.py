@@ -1,0 +1,70 @@
+"""The second opinion as Python functions."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from quorum_core.opinion import gate
+from quorum_core.opinion.records import Intent
+from quorum_core.opinion.report import SecondOpinion
+from quorum_core.opinion.seeking import Seeker
+from quorum_core.opinion.sessions import calling_agent
+from quorum_core.opinion.subjects import Request, choice
+from quorum_core.registry import Registry
+from quorum_core.workspace import Tree, open_workspace
+
+PathLike = str | os.PathLike[str]
+
+
+def seek_verdict(
+    finding_id: str | None = None,
+    *,
+    claim: str | None = None,
+    paths: PathLike | Sequence[PathLike] = (),
+    severity: str | None = None,
+    origin: str | None = None,
+    source: str = "review",
+    intent: str = "confirm",
+    note: str | None = None,
+    session: str | None = None,
+    agent: str | None = None,
+    cwd: PathLike | None = None,
+    config: PathLike | None = None,
+    plugins: Iterable[object] = (),
+    **settings: object,
+) -> SecondOpinion:
+    """Put one finding, by its id or as a claim, to a model of another family.
+
+    `note` goes to the audit trail only. `session` and `agent` (`claude`, `codex` or `copilot`)
+    default to what the environment says. A spent attempt comes back with `refused` set; bad input
+    raises `QuorumError`. Nothing in this API confirms a candidate: only a person does.
+    """
+    workspace = open_workspace(Registry(plugins), Tree.at(cwd), config, settings)
+    seeker = Seeker(workspace, session)
+    finding = None
+    if finding_id is not None:
+        from quorum_core.reviewing.runs import find_finding
+
+        finding = find_finding(workspace, finding_id)
+    request = Request(
+        finding=finding,
+        claim=claim,
+        paths=[paths] if isinstance(paths, str | os.PathLike) else paths,
+        severity=severity,
+        origin=origin,
+        source=source,
+    )
+    asked = choice(Intent, intent, "intent")
+    return seeker.seek(request, asked, note or "", agent or calling_agent())
+
+
+def verdict_status(
+    *,
+    session: str | None = None,
+    cwd: PathLike | None = None,
+    config: PathLike | None = None,
+    plugins: Iterable[object] = (),
+    **settings: object,
+) -> tuple[SecondOpinion, ...]:
+    """Give each finding's standing result for this session, branch and working tree."""
+    workspace = open_workspace(Registry(plugins), Tree.at(cwd), config, settings)
+    return gate.status(gate.open_journal(workspace, session))

@@ -1,0 +1,123 @@
+"""Loading and saving the ledger, whichever store keeps it."""
+
+import functools
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import attrs
+import cattrs
+from cattrs.preconf.json import make_converter
+
+from quorum_core.errors import QuorumError, StaleStateError
+from quorum_core.hookspecs import StateStore
+from quorum_core.opinion import transitions
+from quorum_core.opinion.fingerprint import Snapshot, take_snapshot
+from quorum_core.opinion.markers import Markers
+from quorum_core.opinion.records import EMPTY, Identity, Ledger, State
+from quorum_core.registry import Registry
+
+_TRIES = 10
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Journal:
+    """One session's access to the state of one working tree."""
+
+    def __init__(self, registry: Registry, root: Path, store: str, session: str) -> None:
+        markers = Markers.near(root)
+        if markers is None:
+            raise QuorumError(f"Cannot find the Git folder of {root}.")
+        self.root, self.session = root, session
+        self._name, self._markers = store, markers
+        self._store: StateStore = registry.build("state_stores", store, root)
+        markers.check_store(store)
+
+    def read(self) -> Ledger:
+        return self._load()[0]
+
+    def identity(self, snapshot: Snapshot, ledger: Ledger) -> Identity:
+        fingerprint = snapshot.fingerprint(ledger.outputs)
+        return Identity(session=self.session, branch=snapshot.branch, fingerprint=fingerprint)
+
+    def update(self, change: Callable[[Ledger], Ledger]) -> Ledger:
+        """Load, change and save under one lock. `change` runs again if the save was stale."""
+        for _ in range(_TRIES):
+            with self._store.lock():
+                before, version = self._load()
+                after = change(before)
+                try:
+                    if after != before:
+                        self._save(before, after, version)
+                except StaleStateError:
+                    continue
+            return after
+        raise QuorumError(f"Another process keeps changing {self._store}. Try again.")
+
+    def update_at(
+        self, change: Callable[[Ledger, Identity], Ledger], snapshot: Snapshot | None = None
+    ) -> tuple[Ledger, Identity]:
+        """Update with the tree's identity at hand, once any drift has taken its effect."""
+        # Not under the lock: in a large tree this is the slow part.
+        seen = snapshot or take_snapshot(self.root)
+
+        def observed(ledger: Ledger) -> Ledger:
+            outputs = seen.outputs.union(filter(os.path.lexists, ledger.outputs))
+            ledger = attrs.evolve(ledger, outputs=tuple(sorted(outputs)))
+            identity = self.identity(seen, ledger)
+            return change(transitions.observe(ledger, identity, now()), identity)
+
+        ledger = self.update(observed)
+        return ledger, self.identity(seen, ledger)
+
+    def _load(self) -> tuple[Ledger, int]:
+        state, version = self._store.load()
+        return EMPTY if state is None else self._structure(state), version
+
+    def _structure(self, state: dict[str, Any]) -> Ledger:
+        try:
+            if state["format"] > EMPTY.format:
+                raise QuorumError(
+                    f"{self._store} was written by a newer Quorum. Upgrade to use it."
+                )
+            return _converter().structure(state, Ledger)
+        except (cattrs.BaseValidationError, KeyError, TypeError):
+            raise QuorumError(
+                f"{self._store} is damaged: it does not hold what Quorum saved. Restore it; "
+                "deleting it would reopen every attempt."
+            ) from None
+
+    def _save(self, before: Ledger, after: Ledger, version: int) -> None:
+        """A crash may leave a marker with no candidate, but never a candidate with no marker."""
+        self._markers.claim_store(self._name)
+        candidate = after.candidate(self.session)
+        if candidate and candidate != before.candidate(self.session):
+            self._markers.await_turn(self.session, self.root)
+        self._store.save(_converter().unstructure(after), version)
+        for session in _awaited(before) - _awaited(after):
+            self._markers.stop_awaiting(session, self.root)
+
+
+def _awaited(ledger: Ledger) -> set[str]:
+    return {a.identity.session for a in ledger.attempts if a.state is State.DISMISS_CANDIDATE}
+
+
+@functools.cache
+def _converter() -> cattrs.Converter:
+    converter = make_converter(forbid_extra_keys=True)
+
+    def as_list(value: object, kind: Any) -> tuple[Any, ...]:
+        # cattrs would take an empty string or mapping for an empty list.
+        if not isinstance(value, list | tuple):
+            raise TypeError("expected a list")
+        return tuple(converter.structure(item, kind.__args__[0]) for item in value)
+
+    converter.register_structure_hook_func(
+        lambda kind: getattr(kind, "__origin__", None) is tuple, as_list
+    )
+    return converter

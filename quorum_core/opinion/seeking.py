@@ -1,0 +1,173 @@
+"""Seeking and rebutting: reserve the attempt, ask with no lock held, then settle."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from quorum_core.caller import Caller
+from quorum_core.errors import QuorumError
+from quorum_core.hookspecs import Dispatcher
+from quorum_core.models import Models
+from quorum_core.opinion import transitions
+from quorum_core.opinion.fingerprint import relative_to, take_snapshot
+from quorum_core.opinion.gate import open_journal
+from quorum_core.opinion.interview import hear
+from quorum_core.opinion.journal import now
+from quorum_core.opinion.lookups import split_range
+from quorum_core.opinion.packet import Excerpt, Packet
+from quorum_core.opinion.records import Attempt, Hearing, Identity, Intent, Ledger, State
+from quorum_core.opinion.report import SecondOpinion, report
+from quorum_core.opinion.routing import Route, Router
+from quorum_core.opinion.subjects import MAX_PATHS, Request, check_length
+from quorum_core.opinion.visible import Files
+from quorum_core.screening import Screener
+from quorum_core.task import Failure, Outcome
+from quorum_core.text import one_line
+from quorum_core.workspace import Workspace
+
+CRITIC = "verifier"
+
+# After any other failure, a timeout included, the model may have begun to answer.
+_NO_OUTPUT = ("auth", "unavailable", "rate_limit", "server")
+
+
+class _TooLateError(QuorumError):
+    """An attempt can have no rebuttal."""
+
+
+class Seeker:
+    """One evaluation, of the tree as it is when the seeker is made."""
+
+    def __init__(self, workspace: Workspace, session: str | None) -> None:
+        self._workspace = workspace
+        self._journal = open_journal(workspace, session)
+        self._ledger = self._journal.read()
+        self._snapshot = take_snapshot(workspace.tree.root)
+        self._identity = self._journal.identity(self._snapshot, self._ledger)
+        self._models = Models(workspace.settings, workspace.registry)
+        self._router = Router(self._models)
+        outputs = relative_to(workspace.tree.root, {*self._ledger.outputs, *self._snapshot.outputs})
+        self._files = Files(workspace, Screener(workspace.registry, workspace.settings), outputs)
+
+    def seek(self, request: Request, intent: Intent, note: str, agent: str | None) -> SecondOpinion:
+        check_length(note, "note")
+        subject = request.subject(self._files, self._workspace.tree.cwd)
+        if request.finding is None:
+            self._router.check_origin(subject.origin)
+        note = self._files.mask(note, beside=subject.paths) if note else ""
+        route = self._router.route(subject.origin, agent)
+
+        def reserve(ledger: Ledger, identity: Identity) -> Ledger:
+            attempt = Attempt(
+                subject=subject,
+                intent=intent,
+                identity=identity,
+                verifiers={model.name: model.id for model in route.models},
+                barred=route.barred,
+                at=now(),
+            )
+            ledger = transitions.reserve(ledger, attempt, note)
+            # In one save, so that an attempt with nobody to ask is never seen as spent.
+            if route.problem:
+                ledger = transitions.give_back(ledger, attempt, route.problem, now())
+            reserved[:] = [attempt]
+            return ledger
+
+        reserved: list[Attempt] = []
+        try:
+            ledger, _ = self._journal.update_at(reserve, self._snapshot)
+        except transitions.SpentError as spent:
+            return self._refusal(spent.earlier, str(spent))
+        if route.problem:
+            return _inconclusive(reserved[0], route.problem)
+        return self._evaluate(ledger.attempts_at(reserved[0].case)[intent], route, ())
+
+    def rebut(self, key: str, intent: Intent | None, evidence: Sequence[str]) -> SecondOpinion:
+        """Show the same verifier further lines. Without `intent`, rebut the latest attempt."""
+        if not 1 <= len(evidence) <= MAX_PATHS:
+            raise QuorumError(f"Give 1 to {MAX_PATHS} ranges as --evidence PATH:START-END.")
+        excerpts = tuple(dict.fromkeys(map(self._excerpt, evidence)))
+        listed = ", ".join(map(str, excerpts))
+        attempt = self._attempt(self._ledger, key, intent)
+        route = self._router.again(attempt.subject.origin, attempt.verifiers, attempt.barred)
+
+        def reserve(ledger: Ledger, identity: Identity) -> Ledger:
+            stored = self._attempt(ledger, key, attempt.intent)
+            if objection := transitions.why_no_rebuttal(stored, identity):
+                raise _TooLateError(objection)
+            if route.problem:
+                return transitions.record(ledger, stored, "given back", route.problem, now())
+            return transitions.reserve_rebuttal(ledger, stored, listed, now())
+
+        try:
+            self._journal.update_at(reserve, self._snapshot)
+        except _TooLateError as late:
+            ledger, _ = self._journal.update_at(
+                lambda ledger, _: transitions.record(ledger, attempt, "evidence", listed, now()),
+                self._snapshot,
+            )
+            refusal = f"{late} No model was asked; the evidence joins the audit trail."
+            return self._refusal(self._attempt(ledger, key, attempt.intent), refusal)
+        if route.problem:
+            return _inconclusive(attempt, route.problem)
+        return self._evaluate(attempt, route, excerpts)
+
+    def _attempt(self, ledger: Ledger, key: str, intent: Intent | None) -> Attempt:
+        attempts = ledger.attempts_at((key.strip().lower(), self._identity.fingerprint))
+        found = [attempt for attempt in attempts.values() if intent in (None, attempt.intent)]
+        if not found:
+            raise QuorumError(
+                f"No {f'{intent} ' if intent else ''}attempt at '{one_line(key, 80)}' was made on "
+                "the working tree as it is now. See `quorum verdict status`."
+            )
+        return found[-1]
+
+    def _excerpt(self, text: str) -> Excerpt:
+        parts = split_range(text)
+        if parts is None:
+            raise QuorumError(f"Evidence is PATH:START-END, not '{one_line(text, 80)}'.")
+        path, start, end = parts
+        file = self._files.read(path, self._workspace.tree.cwd)
+        if not 1 <= start <= end <= len(file.lines):
+            raise QuorumError(f"{file.path} has lines 1-{len(file.lines)}, not {start}-{end}.")
+        return Excerpt(file.path, start, end)
+
+    def _evaluate(
+        self, attempt: Attempt, route: Route, excerpts: tuple[Excerpt, ...]
+    ) -> SecondOpinion:
+        commit = self._snapshot.commit
+        packet = Packet(
+            subject=attempt.subject,
+            commit=None if commit == "(initial)" else commit,
+            about_impact=attempt.intent is Intent.CLARIFY,
+            excerpts=excerpts,
+        )
+        hearing, outcomes = self._hear(packet, route)
+        if all(isinstance(o, Failure) and o.kind in _NO_OUTPUT for o in outcomes):
+            problem = " ".join(hearing.problems)
+            self._journal.update(lambda old: transitions.give_back(old, attempt, problem, now()))
+            return _inconclusive(attempt, problem)
+        ledger, _ = self._journal.update_at(
+            lambda ledger, after: transitions.settle(ledger, attempt, hearing, after, now())
+        )
+        return report(transitions.checked(ledger.attempts_at(attempt.case)[attempt.intent]))
+
+    def _hear(self, packet: Packet, route: Route) -> tuple[Hearing, list[Outcome]]:
+        dispatcher: Dispatcher = self._workspace.registry.build("dispatchers", "standard", {})
+        call = Caller(self._models)
+        outcomes: dict[str, Outcome] = {}
+        while (step := hear(packet, route, self._files, outcomes, CRITIC)).value is None:
+            outcomes |= {task.key: outcome for task, outcome in dispatcher.run(step.tasks, call)}
+        return step.value, list(outcomes.values())
+
+    def _refusal(self, earlier: Attempt, message: str) -> SecondOpinion:
+        result = attrs.evolve(report(transitions.checked(earlier)), refused=message)
+        if earlier.identity == self._identity:
+            return result
+        elsewhere = " That result is bound to another session or branch, and does not apply here."
+        return attrs.evolve(result, reason=result.reason + elsewhere, human_decision=None)
+
+
+def _inconclusive(attempt: Attempt, problem: str) -> SecondOpinion:
+    reason = f"{problem} No verifier answered, so you may ask again."
+    return report(attrs.evolve(attempt, state=State.UNRESOLVED, reason=reason, judgements=()))

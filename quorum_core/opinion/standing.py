@@ -1,0 +1,46 @@
+"""The second opinions that a review shows beside its findings."""
+
+from collections.abc import Mapping
+
+import attrs
+
+from quorum_core.opinion.markers import Markers
+from quorum_core.result import Opinion
+from quorum_core.severity import Severity
+from quorum_core.workspace import Workspace
+
+
+@attrs.frozen
+class Standing:
+    opinion: Opinion
+    dismissed_at: Severity | None
+    """The highest review severity that a DISMISS_VERIFIED covers."""
+
+
+def current_opinions(workspace: Workspace) -> Mapping[str, Standing]:
+    """Give the results for this session, branch and fingerprint, by finding id. Writes nothing."""
+    tree = workspace.tree
+    markers = Markers.near(tree.root) if tree.is_repository else None
+    store = markers.store() if markers else None
+    if store is None:
+        return {}
+
+    from quorum_core.opinion import transitions
+    from quorum_core.opinion.fingerprint import take_snapshot
+    from quorum_core.opinion.journal import Journal
+    from quorum_core.opinion.records import State
+    from quorum_core.opinion.report import summarise
+    from quorum_core.opinion.sessions import current_session
+
+    journal = Journal(workspace.registry, tree.root, store, current_session())
+    ledger = journal.read()
+    if all(attempt.identity.session != journal.session for attempt in ledger.attempts):
+        return {}
+    identity = journal.identity(take_snapshot(tree.root), ledger)
+    return {
+        attempt.subject.key: Standing(
+            summarise(attempt.state.value, attempt.judgements, attempt.reason),
+            attempt.subject.priority.covers if attempt.state is State.DISMISS_VERIFIED else None,
+        )
+        for attempt in transitions.standing(ledger, identity)
+    }

@@ -1,0 +1,115 @@
+"""From what the caller gives to the finding in question."""
+
+import contextlib
+import os
+import unicodedata
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TypeVar
+
+import attrs
+
+from quorum_core.errors import QuorumError
+from quorum_core.opinion.records import Source, Subject
+from quorum_core.opinion.routing import UNKNOWN
+from quorum_core.opinion.thresholds import PRIORITY_OF, Priority
+from quorum_core.opinion.visible import Files
+from quorum_core.result import Finding
+from quorum_core.task import digest
+from quorum_core.text import one_line
+
+E = TypeVar("E", bound=StrEnum)
+
+MAX_TEXT_CHARACTERS = 4000
+MAX_PATHS = 20
+
+
+@attrs.frozen(kw_only=True)
+class Request:
+    """The caller's words, not yet checked. It holds a finding from a run, or a claim."""
+
+    finding: Finding | None = None
+    claim: str | None = None
+    paths: Sequence[str | os.PathLike[str]] = ()
+    severity: str | None = None
+    origin: str | None = None
+    source: str = Source.REVIEW
+
+    def subject(self, files: Files, cwd: Path) -> Subject:
+        subject = self._reported(self.finding, files) if self.finding else self._claimed(files, cwd)
+        claim = files.mask(subject.claim, beside=subject.paths)
+        return attrs.evolve(subject, claim=claim, source=choice(Source, self.source, "source"))
+
+    def _reported(self, finding: Finding, files: Files) -> Subject:
+        if self.claim or self.paths or self.origin:
+            raise QuorumError(
+                "A finding id brings its own claim, paths and origin. Give either the id, or "
+                "--claim, --path, --severity and --origin."
+            )
+        subject = from_finding(finding, files)
+        priority = _priority(self.severity) if self.severity else subject.priority
+        if priority.rank < subject.priority.rank:
+            raise QuorumError(
+                f"The finding is {finding.severity}, which is {subject.priority}. "
+                "--severity may raise that, never lower it."
+            )
+        return attrs.evolve(subject, priority=priority)
+
+    def _claimed(self, files: Files, cwd: Path) -> Subject:
+        if not (self.claim and self.paths and self.severity):
+            raise QuorumError("Give a finding id from a run, or --claim, --path and --severity.")
+        check_length(self.claim, "claim")
+        if not _normalised(self.claim):
+            raise QuorumError("The claim has no words. Say what is supposed to be wrong.")
+        if len(self.paths) > MAX_PATHS:
+            raise QuorumError(f"Give at most {MAX_PATHS} paths. The verifier can look up more.")
+        paths = sorted({files.read(os.fspath(path), cwd).path for path in self.paths})
+        return Subject(
+            key=digest(paths, _normalised(self.claim))[:16],
+            claim=self.claim.strip(),
+            paths=tuple(paths),
+            line=None,
+            priority=_priority(self.severity),
+            origin=(self.origin or UNKNOWN).strip().lower(),
+            source=Source.REVIEW,
+        )
+
+
+def from_finding(finding: Finding, files: Files) -> Subject:
+    paths = [files.read(finding.path).path]
+    # The verifier is told of the other file only if it may read it.
+    with contextlib.suppress(QuorumError):
+        paths += [files.read(finding.related.path).path] if finding.related else []
+    return Subject(
+        key=finding.id,
+        claim=finding.description[:MAX_TEXT_CHARACTERS],
+        paths=tuple(dict.fromkeys(paths)),
+        line=finding.line,
+        priority=PRIORITY_OF[finding.severity],
+        origin=finding.origin,
+        source=Source.REVIEW,
+    )
+
+
+def choice(kind: type[E], word: str, noun: str) -> E:
+    for member in kind:
+        if member.lower() == word.strip().lower():
+            return member
+    raise QuorumError(f"Unknown {noun} '{one_line(word, 80)}'. Give one of {', '.join(kind)}.")
+
+
+def check_length(text: str, noun: str) -> None:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise QuorumError(f"The {noun} is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
+
+
+def _priority(word: str) -> Priority:
+    by_severity = {severity.value: priority for severity, priority in PRIORITY_OF.items()}
+    return by_severity.get(word.strip().upper()) or choice(Priority, word, "severity")
+
+
+def _normalised(claim: str) -> str:
+    """Keep letters, their marks and digits, so that retyping a claim is no new finding."""
+    text = unicodedata.normalize("NFKC", claim).casefold()
+    return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")
