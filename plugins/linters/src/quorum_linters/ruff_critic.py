@@ -1,0 +1,79 @@
+"""The `ruff` critic."""
+
+import re
+import warnings
+from pathlib import PurePosixPath
+
+from quorum_core import Artifact, Claim, QuorumError, Rubric, Skip
+from quorum_linters.grading import MASK, Diagnostic, load_table, to_claims
+from quorum_linters.program import installed_program, run_linter
+
+_SHEBANG = re.compile(r"#![^\n]{0,100}\b(python(3[\d.]*)?|uv run)(\s|$)")
+_COMMENT = re.compile(r"noqa|ruff\s*:", re.IGNORECASE)
+# In a module that adds to its own namespace, ruff cannot tell which names exist.
+_CREATES_NAMES = re.compile(
+    r"= globals\(\)|globals\(\)(\.update|\[[^\n]{1,80}\] = )|\._convert_\(|global_enum"
+)
+_FILENAME = "<masked artifact>"
+
+
+class RuffCritic:
+    def __init__(self) -> None:
+        self._table = load_table("python_rules.toml")
+        self._program = installed_program("ruff", "ruff")
+
+    def review(self, artifact: Artifact, rubric: Rubric) -> list[Claim] | Skip:
+        is_script = not artifact.suffix and _SHEBANG.match(artifact.text)
+        if artifact.suffix not in (".py", ".pyi", ".pyw") and not is_script:
+            return Skip("not a Python file")
+        found = self._run(artifact, "--ignore-noqa")
+        if broken := next((d for d in found if d.code == "invalid-syntax"), None):
+            return _unparsed(artifact, broken)
+        obeying = self._run(artifact) if found and _COMMENT.search(artifact.text) else found
+        return to_claims(found, self._table, artifact.lines, tool="ruff", unsilenced=set(obeying))
+
+    def _run(self, artifact: Artifact, *options: str) -> list[Diagnostic]:
+        # The real name tells ruff nothing more than this, and could match its default excludes.
+        stem = "__init__" if PurePosixPath(artifact.path).stem == "__init__" else "artifact"
+        needless = {
+            # A package imports names in order to offer them.
+            "F401": stem == "__init__",
+            "F821": _CREATES_NAMES.search(artifact.text),
+        }
+        codes = [code for code in self._table if not needless.get(code)]
+        arguments = [
+            *("check", "--isolated", "--no-cache", "--output-format=json"),
+            # The newest grammar and built-in names, since the file's own version is not known.
+            "--target-version=py315",
+            f"--select={','.join(codes)}",
+            f"--stdin-filename={stem}{'.pyi' if artifact.suffix == '.pyi' else '.py'}",
+            *options,
+            "-",
+        ]
+        return [
+            Diagnostic(
+                code=item["code"],
+                message=item["message"],
+                line=item["location"]["row"],
+                column=item["location"]["column"],
+                end_line=item["end_location"]["row"],
+                end_column=item["end_location"]["column"],
+            )
+            for item in run_linter(self._program, arguments, artifact.text)
+        ]
+
+
+def _unparsed(artifact: Artifact, error: Diagnostic) -> Skip:
+    """Leave a syntax error to PS-006, unless that rule may see none and let the file pass."""
+    if MASK in artifact.text or _compiles(artifact.text):
+        raise QuorumError(f"ruff cannot parse line {error.line}, so it checked nothing.")
+    return Skip(f"line {error.line} is not valid Python (see PS-006)")
+
+
+def _compiles(text: str) -> bool:
+    warnings.filterwarnings("ignore", module=_FILENAME)
+    try:
+        compile(text, _FILENAME, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):
+        return False
+    return True
