@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from quorum_core.api.opinions import seek_verdict, verdict_status
-    from quorum_core.api.reviews import load_run, prescreen, render, review
+    from quorum_core.api.reviews import load_run, load_settings, prescreen, render, review
     from quorum_core.artifact import Artifact
+    from quorum_core.builtin.reports.wording import Wording, log_safe
     from quorum_core.checks import Claim, Hit, Skip
+    from quorum_core.cli.progress import progress
+    from quorum_core.documents import Document, read_document
     from quorum_core.errors import QuorumError, StaleStateError
     from quorum_core.events import Event
     from quorum_core.families import model_family
@@ -40,36 +43,39 @@ if TYPE_CHECKING:
     from quorum_core.opinion.report import SecondOpinion
     from quorum_core.process import Finished, run_program
     from quorum_core.prompting import delimit
-    from quorum_core.result import ArtifactResult, Finding, Fix, RunResult
+    from quorum_core.result import ArtifactResult, Finding, Fix, PrescreenResult, RunResult
     from quorum_core.rubric import Rubric
-    from quorum_core.settings import ModelConfig, Price
+    from quorum_core.settings import ModelConfig, Price, Settings
     from quorum_core.severity import Severity, Status, Verdict
     from quorum_core.task import Answer, Failure, Task, Usage
-    from quorum_core.text import markdown_text, printable
+    from quorum_core.text import markdown_text, one_line, printable
 
 _MODULES = {
     "api.opinions": "seek_verdict verdict_status",
-    "api.reviews": "load_run prescreen render review",
+    "api.reviews": "load_run load_settings prescreen render review",
     "artifact": "Artifact",
+    "builtin.reports.wording": "Wording log_safe",
     "checks": "Claim Hit Skip",
+    "cli.progress": "progress",
+    "documents": "Document read_document",
     "errors": "QuorumError StaleStateError",
     "events": "Event",
     "families": "model_family",
     "files": "file_lock write_atomic",
     "git": "run_git",
-    "hookspecs": "Adapter AdapterSpec CodeCritic CommandSpec CriticSpec Dispatcher DispatcherSpec "
-    "Fixer FixerSpec FormatSpec Renderer Rule RuleSpec StateStore StoreSpec Workbench "
-    "hookimpl lazy",
+    "hookspecs": "Adapter AdapterSpec CodeCritic CommandSpec CriticSpec Dispatcher "
+    "DispatcherSpec Fixer FixerSpec FormatSpec Renderer Rule RuleSpec StateStore "
+    "StoreSpec Workbench hookimpl lazy",
     "keys": "find_key",
     "opinion.report": "SecondOpinion",
     "process": "Finished run_program",
     "prompting": "delimit",
-    "result": "ArtifactResult Finding Fix RunResult",
+    "result": "ArtifactResult Finding Fix PrescreenResult RunResult",
     "rubric": "Rubric",
-    "settings": "ModelConfig Price",
+    "settings": "ModelConfig Price Settings",
     "severity": "Severity Status Verdict",
     "task": "Answer Failure Task Usage",
-    "text": "markdown_text printable",
+    "text": "markdown_text one_line printable",
 }
 
 __all__ = [
@@ -84,6 +90,7 @@ __all__ = [
     "CriticSpec",
     "Dispatcher",
     "DispatcherSpec",
+    "Document",
     "Event",
     "Failure",
     "Finding",
@@ -94,6 +101,7 @@ __all__ = [
     "FormatSpec",
     "Hit",
     "ModelConfig",
+    "PrescreenResult",
     "Price",
     "QuorumError",
     "Renderer",
@@ -102,6 +110,7 @@ __all__ = [
     "RuleSpec",
     "RunResult",
     "SecondOpinion",
+    "Settings",
     "Severity",
     "Skip",
     "StaleStateError",
@@ -111,6 +120,7 @@ __all__ = [
     "Task",
     "Usage",
     "Verdict",
+    "Wording",
     "Workbench",
     "delimit",
     "file_lock",
@@ -118,10 +128,15 @@ __all__ = [
     "hookimpl",
     "lazy",
     "load_run",
+    "load_settings",
+    "log_safe",
     "markdown_text",
     "model_family",
+    "one_line",
     "prescreen",
     "printable",
+    "progress",
+    "read_document",
     "render",
     "review",
     "run_git",

@@ -28,7 +28,7 @@ class Skip:
 class Claim:
     """A critic's finding before the quote check."""
 
-    severity: Severity
+    severity: Severity = attrs.field(converter=Severity)
     description: str
     quote: str
     """Text of the artifact. A claim whose quote is not there is rejected."""

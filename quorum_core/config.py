@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from quorum_core.documents import Document
+from quorum_core.documents import Document, fold_keys
 from quorum_core.errors import suggest
 from quorum_core.files import is_inside
 from quorum_core.settings import POLICY_KEYS, ModelConfig, Settings
@@ -45,7 +45,7 @@ def names_a_file(reference: str) -> bool:
 
 def make_layer(document: Document, folder: Path, *, confined_to: Path | None = None) -> Layer:
     """Check one source. Paths are relative to `folder`; a confined source may set policy only."""
-    raw = {} if document.value is None else dict(document.mapping())
+    raw = {} if document.value is None else fold_keys(document.mapping())
     for key in raw if confined_to else ():
         if key in _FIELDS and key not in POLICY_KEYS:
             raise document.error(
@@ -83,9 +83,10 @@ def _in_git_folder(path: Path, root: Path) -> bool:
     return any(part.lower() == ".git" for part in path.resolve().relative_to(root.resolve()).parts)
 
 
-def _model_entry(document: Document, name: str, entry: object) -> object:
+def _model_entry(document: Document, name: str, entry: Any) -> object:
     if not isinstance(entry, dict):
         return entry
+    entry = fold_keys(entry)
     if "api_key" in entry:
         raise document.error(
             ["models", name, "api_key"],
@@ -130,6 +131,9 @@ def merge(layers: Iterable[Layer]) -> tuple[Settings, dict[str, str]]:
     values: dict[str, Any] = {}
     sources: dict[str, str] = {}
     for layer in layers:
+        # A glob beats `rubric`, but not from a weaker layer: --rubric must have the last word.
+        if layer.values.get("rubric"):
+            values.pop("rubrics", None)
         for key, value in layer.values.items():
             source = layer.document.name
             if key in values and key in (*_LISTS, *_MAPPINGS):

@@ -3,6 +3,7 @@
 import difflib
 import enum
 import functools
+import itertools
 import json
 import re
 import typing
@@ -60,7 +61,7 @@ class Document:
         line = node.start_mark.line if node else 0
         for part in path if node else ():
             if node.id == "mapping":
-                found = [pair for pair in node.value if pair[0].value == part]
+                found = [pair for pair in node.value if _fold(pair[0].value) == _fold(part)]
             elif node.id == "sequence" and isinstance(part, int):
                 found = [(item, item) for item in node.value[part : part + 1]]
             else:
@@ -75,8 +76,17 @@ class Document:
             raise self.error((), "expected a mapping of keys to values at the top")
         return self.value
 
+    def check_format(self) -> None:
+        """Refuse a stored file that a later release wrote, instead of misreading it."""
+        found = self.value.get("format", 1) if isinstance(self.value, dict) else 1
+        if str(found) != "1":
+            raise self.error(
+                ["format"], f"this release reads format 1, not {found}. Upgrade Quorum."
+            )
+
     def structure(self, value: object, kind: type[T], *, extra_keys: bool = False) -> T:
         """Build `kind` from `value`, which is this document's value or derived from it."""
+        self.check_format()
         try:
             return _converter(extra_keys).structure(value, kind)
         except (cattrs.BaseValidationError, ValueError, TypeError) as error:
@@ -116,7 +126,7 @@ def _json(text: str, name: str) -> Any:
         mapping = dict(pairs)
         if len(mapping) < len(pairs):
             keys = sorted(key for key, _ in pairs)
-            twice = next(a for a, b in zip(keys, keys[1:], strict=False) if a == b)
+            twice = next(a for a, b in itertools.pairwise(keys) if a == b)
             raise ParseError(name, "JSON", f"The key '{twice}' appears twice in one object.")
         return mapping
 
@@ -266,3 +276,14 @@ def _problems(error: BaseException, path: FieldPath) -> Iterator[tuple[FieldPath
             yield from _problems(inner, (*path, part))
     else:
         yield path, "this key is required" if isinstance(error, KeyError) else str(error)
+
+
+def fold_keys(value: Any) -> Any:
+    """Spell a mapping's keys one way, so that `Rubric-Keywords` reads as `rubric_keywords`."""
+    if not isinstance(value, dict):
+        return value
+    return {_fold(key): item for key, item in value.items()}
+
+
+def _fold(key: object) -> str:
+    return re.sub(r"[-\s]+", "_", str(key).strip().lower())

@@ -21,5 +21,6 @@ def suggest(word: str, known: list[str]) -> str:
     """Give a sentence that proposes the nearest of `known`, or lists them."""
     import difflib
 
-    close = difflib.get_close_matches(word.lower().replace("-", "_"), known, n=1)
+    folded = {name.lower(): name for name in known}
+    close = [folded[name] for name in difflib.get_close_matches(word.lower(), folded, n=1)]
     return f"Did you mean '{close[0]}'?" if close else f"Known: {', '.join(sorted(known))}."

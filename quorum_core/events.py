@@ -5,12 +5,14 @@ from typing import Literal
 
 import attrs
 
+EventKind = Literal["started", "dispatched", "waiting", "answered", "progress", "warning"]
+
 
 @attrs.frozen
 class Event:
     """Something that happened during a run. Ignore kinds that you do not know."""
 
-    kind: Literal["started", "dispatched", "waiting", "answered", "progress", "warning"]
+    kind: EventKind
     message: str = ""
     done: int = attrs.field(default=0, kw_only=True)
     """How many of the run's files are finished."""

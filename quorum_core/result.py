@@ -215,3 +215,33 @@ class RunResult:
 
     def to_json(self) -> str:
         return json.dumps(attrs.asdict(self), indent=2) + "\n"
+
+
+@attrs.frozen(kw_only=True)
+class ScreenedArtifact:
+    path: str
+    prescreen: tuple[RuleResult, ...]
+    blocking: bool = False
+    """Whether it has a hit of a rule that feeds the verdict."""
+
+
+@attrs.frozen(kw_only=True)
+class PrescreenResult:
+    """The pre-screen alone."""
+
+    format: int = 1
+    status: Status
+    """COMPLETE; DEGRADED or FAILED if a file or a rule that feeds the verdict was left out."""
+    artifacts: tuple[ScreenedArtifact, ...]
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def exit_code(self) -> int:
+        if self.status is Status.FAILED:
+            return 1
+        if any(artifact.blocking for artifact in self.artifacts):
+            return 2
+        return 0 if self.status is Status.COMPLETE else 3
+
+    def to_json(self) -> str:
+        return json.dumps(attrs.asdict(self), indent=2) + "\n"

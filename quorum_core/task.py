@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, Literal, TypeVar
 
 import attrs
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
+U = TypeVar("U")
 
 FailureKind = Literal[
     "auth",  # no key, or the login was refused
@@ -90,6 +91,12 @@ class Step(Generic[T]):
     tasks: tuple[Task, ...] = ()
     sound: frozenset[str] = frozenset()
     """Keys of the answers that led to a usable result, and may therefore be cached."""
+
+    @staticmethod
+    def after(steps: "Sequence[Step[Any]]", value: U) -> "Step[U]":
+        """Give `value` with the open tasks and sound answers of all `steps`."""
+        tasks = tuple(task for step in steps for task in step.tasks)
+        return Step(value, tasks, frozenset(key for step in steps for key in step.sound))
 
 
 def digest(*parts: object) -> str:

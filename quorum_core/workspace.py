@@ -9,7 +9,7 @@ import attrs
 from quorum_core import config as configuration
 from quorum_core import git
 from quorum_core.config import Layer, make_layer
-from quorum_core.documents import Document, parse_document, read_document
+from quorum_core.documents import Document, parse_document, read_bytes, read_document
 from quorum_core.errors import QuorumError
 from quorum_core.files import display_path, is_inside
 from quorum_core.registry import Registry
@@ -45,16 +45,18 @@ class Tree:
             raise QuorumError(f"{self.name(path)} leaves the tree through a symbolic link.")
         return path
 
-    def policy(self, setting: str, *, optional: bool = False) -> Document | None:
+    def policy_bytes(self, setting: str, *, optional: bool = False) -> bytes | None:
         """Read a policy file. An optional one counts only if the policy commit has it."""
         path = self.root / setting
         if self.policy_commit and path.is_relative_to(self.root):
             data = git.read_blob(self.root, self.policy_commit, self.name(path))
-            if data is not None:
-                return parse_document(data, self.name(path))
-            if optional:
-                return None
-        return read_document(self.locate(setting), self.name(path)) if path.exists() else None
+            if data is not None or optional:
+                return data
+        return read_bytes(self.locate(setting), self.name(path)) if path.exists() else None
+
+    def policy(self, setting: str, *, optional: bool = False) -> Document | None:
+        data = self.policy_bytes(setting, optional=optional)
+        return None if data is None else parse_document(data, self.name(self.root / setting))
 
     def required_policy(self, setting: str, noun: str) -> Document:
         document = self.policy(setting)
@@ -100,9 +102,9 @@ def open_workspace(
     return Workspace(tree, settings, registry, sources)
 
 
-def apply_disabled_plugins(registry: Registry, tree: Tree) -> None:
+def apply_disabled_plugins(registry: Registry, tree: Tree, config: str | None = None) -> None:
     """For a caller that must choose among plugins before it has parsed its arguments."""
-    user, stronger = _personal_layers(tree)
+    user, stronger = _personal_layers(tree, config)
     registry.disable(configuration.merge([*user, *stronger])[0].disabled_plugins)
 
 

@@ -5,6 +5,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
+from quorum_core.bundled import DATA
 from quorum_core.hookspecs import (
     AdapterSpec,
     CommandSpec,
@@ -15,10 +16,6 @@ from quorum_core.hookspecs import (
     hookimpl,
     lazy,
 )
-
-_PACKAGE = Path(__file__).parent.parent
-# A wheel carries the data inside the package; a checkout has it at the top.
-_DATA = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 
 _RULES = (
     ("PS-001", "Hardcoded machine paths", "paths:MachinePaths"),
@@ -62,12 +59,12 @@ def quorum_prescreen_rules() -> list[RuleSpec]:
 
 @hookimpl
 def quorum_critics() -> list[Path]:
-    return [_DATA / "critics"]
+    return [DATA / "critics"]
 
 
 @hookimpl
 def quorum_rubrics() -> list[Path]:
-    return [_DATA / "rubrics"]
+    return [DATA / "rubrics"]
 
 
 @hookimpl

@@ -4,8 +4,8 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import click
 
@@ -14,12 +14,35 @@ from quorum_core.system import termination_signals
 from quorum_core.text import one_line
 from quorum_core.workspace import Tree, Workspace, open_workspace
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 config_option = click.option(
     "-c", "--config", type=click.Path(dir_okay=False), help="A settings file of your own."
 )
+pattern_option = click.option(
+    "-p",
+    "--pattern",
+    "patterns",
+    multiple=True,
+    metavar="GLOB",
+    help="In folders, take only these.",
+)
+exclude_option = click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these out.")
+report_format_option = click.option(
+    "--format",
+    "output_format",
+    default="text",
+    type=str.lower,
+    metavar="NAME",
+    shell_complete=lambda _, __, start: [
+        name for name in Registry().names("report_formats") if name.startswith(start)
+    ],
+    help="text (the default), markdown, json, or a plugin's, such as sarif or html.",
+)
+run_argument = click.argument("run", required=False, type=click.Path())
 
 
-def format_option(*choices: str, also: Sequence[str] = ()) -> Any:
+def format_option(*choices: str, also: Sequence[str] = ()) -> Callable[[F], F]:
     """Make `--format`, which reaches the command as `output_format`."""
     return click.option(
         "--format",
@@ -66,3 +89,12 @@ def stop_on_termination() -> None:
     for number in termination_signals():
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, signal.default_int_handler)
+
+
+def stated_reason(workspace: Workspace, reason: str) -> str:
+    """Give a --reason as it may be stored: not empty, and without credentials."""
+    from quorum_core.screening import Screener
+
+    if not reason.strip():
+        raise click.UsageError("--reason must say why.")
+    return Screener(workspace.registry, workspace.settings).mask_text(reason.strip())

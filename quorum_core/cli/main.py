@@ -3,8 +3,9 @@
 import contextlib
 import io
 import os
+import signal
 import sys
-from typing import NoReturn
+from typing import NoReturn, cast
 
 import click
 
@@ -22,15 +23,13 @@ class _PluginGroup(click.Group):
         registry = ctx.ensure_object(Registry)
         builtin = next(registry.plugins()).provides.get("commands", {})
         if cmd_name in builtin:
-            command: click.Command = builtin[cmd_name].factory()
-            return command
+            return cast(click.Command, builtin[cmd_name].factory())
         if ctx.resilient_parsing and cmd_name not in registry.names("commands"):
             return None
         from quorum_core.workspace import Tree, apply_disabled_plugins
 
         apply_disabled_plugins(registry, Tree.at())
-        command = registry.build("commands", cmd_name)
-        return command
+        return cast(click.Command, registry.build("commands", cmd_name))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         specs = ctx.ensure_object(Registry).entries("commands")
@@ -45,6 +44,12 @@ def quorum() -> None:
 
     A pass means that the work was reviewed, and every finding points at real text.
     """
+    from quorum_core.system import termination_signals
+
+    # Treat SIGTERM like Ctrl-C, so that children are ended and answers are kept.
+    for number in termination_signals():
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.default_int_handler)
 
 
 def main() -> NoReturn:

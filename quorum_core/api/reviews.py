@@ -1,0 +1,107 @@
+"""The review, for callers in Python."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+
+import click
+
+from quorum_core.errors import QuorumError
+from quorum_core.events import Event, Listener, ignore
+from quorum_core.registry import Registry
+from quorum_core.result import PrescreenResult, RunResult
+from quorum_core.reviewing import request as requests
+from quorum_core.reviewing.execution import execute
+from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.review import Review
+from quorum_core.reviewing.runs import RunFolder
+from quorum_core.reviewing.screen_only import screen_files
+from quorum_core.settings import Settings
+from quorum_core.workspace import Tree, open_workspace
+
+StrPath = str | os.PathLike[str]
+
+
+def review(
+    paths: StrPath | Iterable[StrPath] = (),
+    *,
+    cwd: StrPath | None = None,
+    config: StrPath | None = None,
+    patterns: Iterable[str] = (),
+    diff: str | None = None,
+    staged: bool = False,
+    trust_changes: bool = False,
+    resume: StrPath | None = None,
+    on_event: Callable[[Event], None] | None = None,
+    plugins: Iterable[object] = (),
+    **settings: object,
+) -> RunResult:
+    """Do what `quorum run` does. Further keywords are settings, such as `model` or `depth`.
+
+    `plugins` are modules or objects with hooks, used beside the installed ones. Bad input raises
+    `QuorumError`. Failed critics do not raise, so check the result's `exit_code` or `status`.
+    """
+    request = Request(
+        paths=_strings(paths),
+        patterns=_strings(patterns),
+        diff=diff,
+        staged=staged,
+        trust_changes=trust_changes,
+        config=None if config is None else os.fspath(config),
+    )
+    tree, listener = Tree.at(cwd), on_event or ignore
+    return execute(*set_up(Registry(plugins), tree, request, resume, settings, listener))
+
+
+def set_up(
+    registry: Registry,
+    tree: Tree,
+    request: Request,
+    resume: StrPath | None,
+    flags: Mapping[str, object],
+    listener: Listener,
+) -> tuple[Review, RunFolder | None]:
+    """Prepare a new run, or a saved one with its folder."""
+    if resume is None:
+        return Review(*requests.begin(registry, tree, request, flags), listener), None
+    if request != Request(config=request.config):
+        raise QuorumError("--resume takes its targets from the saved run. Leave them out.")
+    folder = RunFolder.find(open_workspace(registry, tree, request.config, flags), resume)
+    workspace, request = requests.resume(registry, tree, folder, request.config, flags)
+    return Review(workspace, request, listener), folder
+
+
+def prescreen(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    cwd: StrPath | None = None,
+    config: StrPath | None = None,
+    patterns: Iterable[str] = (),
+    plugins: Iterable[object] = (),
+    **settings: object,
+) -> PrescreenResult:
+    """Do what `quorum prescreen` does."""
+    workspace = open_workspace(Registry(plugins), Tree.at(cwd), config, settings)
+    return screen_files(workspace, _strings(paths), _strings(patterns), ignore)
+
+
+def load_run(
+    run: StrPath | None = None, *, cwd: StrPath | None = None, config: StrPath | None = None
+) -> RunResult:
+    """Give the result of a saved run, by default the latest."""
+    return RunFolder.find(open_workspace(Registry(), Tree.at(cwd), config), run).result()
+
+
+def load_settings(
+    *, cwd: StrPath | None = None, config: StrPath | None = None, **settings: object
+) -> Settings:
+    """Give the settings that a review in `cwd` would have."""
+    return open_workspace(Registry(), Tree.at(cwd), config, settings).settings
+
+
+def render(result: RunResult, format: str = "text") -> str:
+    """Give a report in any installed format."""
+    return click.unstyle(Registry().build("report_formats", format).render(result))
+
+
+def _strings(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))

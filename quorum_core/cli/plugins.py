@@ -1,0 +1,48 @@
+"""`quorum plugins`."""
+
+import click
+
+from quorum_core.cli import common
+from quorum_core.registry import Registry
+from quorum_core.text import one_line
+from quorum_core.workspace import Tree, apply_disabled_plugins
+
+
+@click.group("plugins")
+def command() -> None:
+    """List or create plugins."""
+
+
+@command.command("list")
+@common.format_option("text", "json")
+@common.config_option
+def list_plugins(output_format: str, config: str | None) -> None:
+    """Show what each plugin provides, and why a broken one is broken."""
+    registry: Registry = common.registry()
+    # Not the whole settings: a broken policy file must not hide the plugin that it came from.
+    apply_disabled_plugins(registry, Tree.at(), config)
+    disabled = registry.disabled_plugins()
+    plugins = [*registry.plugins(), *disabled]
+    if output_format == "json":
+        rows = [
+            {
+                "name": plugin.name,
+                "distribution": plugin.release[0],
+                "version": plugin.release[1],
+                "provides": {kind: list(names) for kind, names in plugin.provides.items()},
+                "error": registry.error_of(plugin),
+                "disabled": plugin in disabled,
+            }
+            for plugin in plugins
+        ]
+        common.show_json(plugins=rows)
+        return
+    lines = []
+    for plugin in plugins:
+        release = " ".join(filter(None, plugin.release)) + ", disabled" * (plugin in disabled)
+        lines.append(f"{click.style(one_line(plugin.name), bold=True)} ({one_line(release)})")
+        if error := registry.error_of(plugin):
+            lines.append(f"  ❌ {one_line(error)}")
+        for kind, names in plugin.provides.items():
+            lines.append(f"  {kind.replace('_', ' ')}: {one_line(', '.join(names))}")
+    common.show("\n".join(lines))

@@ -1,0 +1,47 @@
+"""`quorum verify`."""
+
+import attrs
+import click
+
+from quorum_core.api.reviews import set_up
+from quorum_core.cli import common
+from quorum_core.cli.progress import progress
+from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.verification import verify
+from quorum_core.severity import Status
+from quorum_core.text import one_line, plural
+from quorum_core.workspace import Tree
+
+
+@click.command("verify")
+@common.run_argument
+@common.format_option("text", "json")
+@common.config_option
+def command(run: str | None, output_format: str, config: str | None) -> int:
+    """Recheck a saved run's hashes, quotes and verdict against the files, with no model.
+
+    Exit 0: the record holds, whatever its verdict. 2: it does not. 3: it holds, but the run did
+    not review everything.
+    """
+    with progress(False) as listener:
+        request = Request(config=config)
+        review, folder = set_up(
+            common.registry(), Tree.at(), request, run or "latest", {}, listener
+        )
+        assert folder is not None
+        outcome = verify(review, folder)
+    if output_format == "json":
+        common.show_json(**attrs.asdict(outcome))
+    elif outcome.verified:
+        common.show(f"✅ The run holds: {outcome.verdict or 'no verdict'}, {outcome.status}.")
+    else:
+        problems = [f"  - {one_line(problem)}" for problem in outcome.problems]
+        common.show("\n".join(["❌ The run does not hold:", *problems]))
+    if outcome.not_replayed:
+        common.warn(
+            f"The answers for {plural(len(outcome.not_replayed), 'file')} were not replayed, "
+            "because the rubric, the critics, the model or Quorum has changed since."
+        )
+    if not outcome.verified:
+        return 2
+    return 0 if outcome.status in (Status.COMPLETE, Status.OFFLINE) else 3

@@ -1,0 +1,101 @@
+"""The findings that a team has accepted."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import attrs
+
+from quorum_core.documents import Document, read_document
+from quorum_core.errors import QuorumError
+from quorum_core.files import file_lock, make_folder, make_ignored_folder, write_json
+from quorum_core.result import Finding, RunResult
+from quorum_core.reviewing.critics import PRESCREEN
+from quorum_core.severity import Severity
+from quorum_core.workspace import Workspace
+
+
+@attrs.frozen(kw_only=True)
+class Accepted:
+    """One accepted finding. It holds no source text, so that it can hold no secret."""
+
+    id: str
+    anchor: str
+    path: str
+    severity: Severity
+    critic: str = ""
+    criterion: str | None = None
+    description: str = ""
+    reason: str
+
+    @classmethod
+    def of(cls, finding: Finding, reason: str) -> "Accepted":
+        names = [field.name for field in attrs.fields(cls) if field.name != "reason"]
+        return cls(reason=reason, **{name: getattr(finding, name) for name in names})
+
+
+@attrs.frozen(kw_only=True)
+class BaselineFile:
+    format: int = 1
+    findings: tuple[Accepted, ...]
+
+
+class Baseline:
+    def __init__(self, entries: Iterable[Accepted], root: Path) -> None:
+        self.entries = tuple(entries)
+        self._by_id = {entry.id: entry for entry in self.entries}
+        # An entry follows its code to another file only if its own is gone: a copy is new.
+        self._gone = {e.path for e in self.entries if not os.path.lexists(root / e.path)}
+        self._orphans = {e.anchor: e for e in self.entries if e.path in self._gone}
+
+    def entry_for(self, finding: Finding) -> Accepted | None:
+        entry = self._by_id.get(finding.id) or self._orphans.get(finding.anchor)
+        return entry if entry and finding.severity.rank <= entry.severity.rank else None
+
+    def pruned(self, result: RunResult, *, whole_files: bool) -> Iterator[Accepted]:
+        """Give the entries that `result` does not show to be gone, under their present paths."""
+        found = [f for a in result.artifacts for f in (*a.findings, *a.suppressed)]
+        ids = {finding.id for finding in found}
+        moved = {finding.anchor: finding for finding in found if finding.id not in self._by_id}
+        looked: set[tuple[str, str | None]] = set()
+        for artifact in result.artifacts:
+            # Under a diff, models are told to look at the change alone.
+            critics = [c for c in artifact.critics if whole_files or c.model is None]
+            looked.update((artifact.path, c.name) for c in critics if c.status == "returned")
+            looked.update((artifact.path, r.id) for r in artifact.prescreen if r.status != "SKIP")
+        for entry in self.entries:
+            reporter = entry.criterion if entry.critic == PRESCREEN else entry.critic
+            if entry.path not in self._gone:
+                if entry.id in ids or (entry.path, reporter) not in looked:
+                    yield entry
+            elif finding := moved.get(entry.anchor):
+                yield attrs.evolve(entry, id=finding.id, path=finding.path)
+
+
+def load_baseline(workspace: Workspace) -> Baseline:
+    tree, setting = workspace.tree, workspace.settings.baseline
+    document = tree.policy(setting, optional=True) if setting else None
+    return Baseline(_entries(document), tree.root)
+
+
+def _entries(document: Document | None) -> tuple[Accepted, ...]:
+    if document is None:
+        return ()
+    return document.structure(document.mapping(), BaselineFile, extra_keys=True).findings
+
+
+def update_baseline(
+    workspace: Workspace, change: Callable[[Sequence[Accepted]], Iterable[Accepted]]
+) -> tuple[int, int]:
+    """Rewrite the file under a lock, and give its number of entries before and after."""
+    tree, setting = workspace.tree, workspace.settings.baseline
+    if not setting:
+        raise QuorumError("The baseline is switched off. Set `baseline` to a file name.")
+    path, own = tree.locate(setting), tree.locate(".quorum")
+    make_ignored_folder(own)
+    make_folder(path.parent)
+    with file_lock(own / "baseline.lock"):
+        before = _entries(read_document(path, tree.name(path)) if path.exists() else None)
+        after = sorted({e.id: e for e in change(before)}.values(), key=lambda e: (e.path, e.id))
+        write_json(path, attrs.asdict(BaselineFile(findings=tuple(after))), durable=True)
+    return len(before), len(after)

@@ -1,0 +1,175 @@
+"""One question to one critic: the answer, its one retry and its one repair."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+import attrs
+
+from quorum_core.prompting import delimit
+from quorum_core.replies import BrokenReplyError
+from quorum_core.result import Rejected
+from quorum_core.reviewing.answers import Malformed, Stated, read_answer
+from quorum_core.reviewing.concerns import likeness
+from quorum_core.reviewing.evidence import Grounded, ground
+from quorum_core.reviewing.plan import Question
+from quorum_core.task import Answer, Failure, Outcomes, Step, Task, digest
+
+T = TypeVar("T")
+
+_MAX_REPAIRS = 20
+_RETRY = (
+    "An earlier answer to this request could not be used: {}. "
+    "Answer with the JSON object alone, complete and brief."
+)
+_REPAIR = (
+    "You reported the findings below, but their evidence did not pass the check against the "
+    "artifact. Read the artifact again. If a defect is really there, return its finding with the "
+    'same description, evidence_tool set to "read" and evidence_result copied exactly from the '
+    "faulty lines. If it is not, leave the finding out: withdrawing is a good answer. "
+    "Add no other finding."
+)
+
+
+@attrs.frozen
+class Reply(Generic[T]):
+    content: T
+    model: str | None
+
+
+@attrs.frozen(kw_only=True)
+class Returned:
+    """What a critic found. A critic that failed gives a `Failure`, never an empty one of these."""
+
+    findings: tuple[Grounded, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
+    model: str | None = None
+    gap: str | None = None
+
+
+def ask(
+    task: Task, outcomes: Outcomes, read: Callable[[str], T]
+) -> Step[Reply[T] | Failure | None]:
+    """Read the answer to `task`, asking once more if it is broken. None means not yet."""
+    keys: set[str] = set()
+    for is_last in (False, True):
+        outcome = outcomes.get(task.key)
+        if outcome is None:
+            return Step(None, (task,))
+        keys.add(task.key)
+        if isinstance(outcome, Answer):
+            try:
+                return Step(Reply(read(outcome.text), outcome.model), sound=frozenset(keys))
+            except BrokenReplyError as error:
+                failure = Failure("error", str(error))
+        elif outcome.kind in ("refusal", "truncated"):
+            failure = outcome
+        else:
+            return Step(outcome)
+        if not is_last:
+            problem = failure.message if isinstance(outcome, Answer) else failure.kind
+            task = _follow_up(task, _RETRY.format(problem), outcome.usage.seconds)
+    return Step(attrs.evolve(failure, message=f"{failure.message} (asked twice)"))
+
+
+def _follow_up(task: Task, request: str, seconds_spent: float = 0.0) -> Task:
+    return attrs.evolve(
+        task,
+        key=digest(task.key, request)[:32],
+        prompt=f"{task.prompt}\n\n{request}",
+        seconds_spent=seconds_spent,
+    )
+
+
+def consult(question: Question, outcomes: Outcomes) -> Step[Returned | Failure | None]:
+    asked = ask(question.task, outcomes, read_answer)
+    if not isinstance(asked.value, Reply):
+        return Step(asked.value, asked.tasks)
+    reply, critic = asked.value, question.task.critic
+    findings, rejected, repairable = [], [], []
+    for entry in reply.content:
+        checked = _check(question, entry, reply.model)
+        if isinstance(checked, Grounded):
+            findings.append(checked)
+        elif isinstance(entry, Stated) and entry.claim.severity.serious:
+            repairable.append((entry, checked))
+        else:
+            rejected.append(checked)
+    repairable.sort(key=lambda pair: -pair[0].claim.severity.rank)
+    rejected += [refusal for _, refusal in repairable[_MAX_REPAIRS:]]
+    repairable = repairable[:_MAX_REPAIRS]
+    tasks: tuple[Task, ...] = ()
+    sound, gap = asked.sound, None
+    if repairable:
+        repair = _follow_up(question.task, _repair_request(repairable))
+        tasks, outcome = (repair,), outcomes.get(repair.key)
+        if outcome is not None:
+            tasks, corrected = (), _corrections(question, outcome, findings)
+            if isinstance(corrected, str):
+                # A serious claim is left open: it was neither proved nor withdrawn.
+                gap = f"{critic} could not be asked to correct a serious finding: {corrected}"
+                rejected += [refusal for _, refusal in repairable]
+            else:
+                mended, still_rejected = _pair_up(repairable, corrected)
+                findings += mended
+                rejected += still_rejected
+                sound |= {repair.key}
+    returned = Returned(
+        findings=tuple(findings),
+        rejected=tuple(rejected),
+        model=reply.model or question.model.id,
+        gap=gap,
+    )
+    return Step(returned, tasks, sound)
+
+
+def _check(question: Question, entry: Stated | Malformed, model: str | None) -> Grounded | Rejected:
+    critic = question.task.critic
+    if isinstance(entry, Malformed):
+        return Rejected(critic=critic, **attrs.asdict(entry))
+    origin = question.model.family_of(model) or "unknown"
+    return ground(entry, question.sources, critic, origin, question.first_line)
+
+
+def _repair_request(repairable: Sequence[tuple[Stated, Rejected]]) -> str:
+    listed = [
+        {
+            "severity": stated.claim.severity,
+            "description": stated.claim.description[:400],
+            "evidence_result": stated.claim.quote[:300],
+            "problem": refusal.reason,
+        }
+        for stated, refusal in repairable
+    ]
+    return f"{_REPAIR}\n{delimit('findings', json.dumps(listed, ensure_ascii=False))}"
+
+
+def _corrections(
+    question: Question, outcome: Answer | Failure, accepted: Sequence[Grounded]
+) -> list[Grounded] | str:
+    """Give the newly grounded findings of a repair, or the reason why it is unusable."""
+    if isinstance(outcome, Failure):
+        return outcome.message
+    try:
+        checked = [_check(question, entry, outcome.model) for entry in read_answer(outcome.text)]
+    except BrokenReplyError as error:
+        return str(error)
+    repeated = {finding.claim.description for finding in accepted}
+    return [c for c in checked if isinstance(c, Grounded) and c.claim.description not in repeated]
+
+
+def _pair_up(
+    repairable: Sequence[tuple[Stated, Rejected]], corrected: Sequence[Grounded]
+) -> tuple[list[Grounded], list[Rejected]]:
+    """Let each correction stand in for the claim that it most resembles, one to one."""
+    scores = sorted(
+        (-likeness(stated.claim.description, finding.claim.description), claim, correction)
+        for claim, (stated, _) in enumerate(repairable)
+        for correction, finding in enumerate(corrected)
+    )
+    pairs: dict[int, int] = {}
+    for _, claim, correction in scores:
+        if claim not in pairs and correction not in pairs.values():
+            pairs[claim] = correction
+    left = [refusal for claim, (_, refusal) in enumerate(repairable) if claim not in pairs]
+    return [corrected[correction] for correction in pairs.values()], left

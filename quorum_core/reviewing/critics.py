@@ -1,0 +1,116 @@
+"""Critics that are defined in YAML."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from quorum_core.bundled import DATA
+from quorum_core.config import names_a_file
+from quorum_core.documents import Document, fold_keys, read_document
+from quorum_core.errors import suggest
+from quorum_core.hookspecs import CriticSpec
+from quorum_core.rubric import Criterion, Rubric
+from quorum_core.severity import Severity
+from quorum_core.workspace import Workspace
+
+PRESCREEN = "prescreen"
+CROSS_CONSISTENCY = "cross_consistency"
+STANDARD = "standard"
+PLACEHOLDERS = (
+    "ARTIFACT_TEXT",
+    "RUBRIC_NAME",
+    "RUBRIC_VERSION",
+    "RUBRIC_DOMAIN",
+    "CRITERIA_TEXT",
+    "PRESCREEN_EVIDENCE",
+    "EXTRA_CONTEXT",
+)
+PLACEHOLDER = re.compile(r"\{([A-Z][A-Z_]+)\}")
+
+_TEXT = {"type": "string"}
+_OPTIONAL_TEXT = {"type": ["string", "null"]}
+
+
+def _closed(properties: dict[str, Any]) -> dict[str, Any]:
+    """Vendors' strict modes want every key required and no other allowed."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def findings_schema(*further_texts: str) -> dict[str, Any]:
+    # The quote and the reasoning come before the severity, which is written in their light.
+    finding = {
+        "location": _OPTIONAL_TEXT,
+        "evidence_result": _TEXT,
+        "evidence_tool": _TEXT,
+        **dict.fromkeys(further_texts, _OPTIONAL_TEXT),
+        "description": _TEXT,
+        "severity": {"type": "string", "enum": [str(s) for s in reversed(Severity)]},
+        "rubric_criterion": _OPTIONAL_TEXT,
+        "remediation": _OPTIONAL_TEXT,
+        "caused_by_change": {"type": ["boolean", "null"]},
+    }
+    return _closed({"findings": {"type": "array", "items": _closed(finding)}})
+
+
+def standard_system_prompt() -> str:
+    return (DATA / "critics" / "system-prompt.txt").read_text(encoding="utf-8")
+
+
+@attrs.frozen(kw_only=True)
+class CriticDefinition:
+    name: str
+    description: str = ""
+    system_prompt: str
+    prompt_template: str
+    rubric_keywords: tuple[str, ...] = ()
+    output_schema: dict[str, Any]
+
+    def criteria(self, rubric: Rubric) -> list[Criterion]:
+        """Give the criteria whose id, category or text has a word that starts with a keyword."""
+        if not self.rubric_keywords or "*" in self.rubric_keywords:
+            return list(rubric.criteria)
+        words = "|".join(re.escape(word.strip()) for word in self.rubric_keywords)
+        keyword = re.compile(rf"\b(?:{words})", re.IGNORECASE)
+        return [c for c in rubric.criteria if keyword.search(f"{c.id} {c.category} {c.criterion}")]
+
+
+def load_critic(workspace: Workspace, reference: str) -> CriticDefinition | CriticSpec:
+    """Load by name, or by a path that is absolute or relative to the root."""
+    if names_a_file(reference):
+        return _define(workspace.tree.required_policy(reference, "Critic"), Path(reference).stem)
+    found: Path | CriticSpec = workspace.registry.get("critics", reference)
+    if isinstance(found, CriticSpec):
+        return found
+    return attrs.evolve(_define(read_document(found), reference), name=reference)
+
+
+def _define(document: Document, name: str) -> CriticDefinition:
+    raw = {"name": name} | {k: v for k, v in fold_keys(document.mapping()).items() if v is not None}
+    raw.pop("$schema", None)
+    for key, standard in (
+        ("system_prompt", standard_system_prompt),
+        ("output_schema", findings_schema),
+    ):
+        if str(raw.get(key, STANDARD)).strip().lower() == STANDARD:
+            raw[key] = standard()
+    critic = document.structure(raw, CriticDefinition)
+    used = PLACEHOLDER.findall(critic.prompt_template)
+    for placeholder in used:
+        if placeholder not in PLACEHOLDERS:
+            hint = suggest(placeholder, list(PLACEHOLDERS))
+            raise document.error(["prompt_template"], f"unknown placeholder {placeholder}. {hint}")
+    if used.count("ARTIFACT_TEXT") != 1:
+        raise document.error(["prompt_template"], "must hold {ARTIFACT_TEXT} exactly once")
+    properties = critic.output_schema.get("properties")
+    if not isinstance(properties, dict) or "findings" not in properties:
+        raise document.error(["output_schema"], "must describe an object with a `findings` list")
+    if critic.name in (PRESCREEN, CROSS_CONSISTENCY):
+        raise document.error(["name"], f"the name {critic.name} is reserved")
+    return critic

@@ -1,0 +1,86 @@
+"""Folding findings that report one defect at one place."""
+
+from collections.abc import Iterable
+
+import attrs
+
+from quorum_core.reviewing.concerns import likeness
+from quorum_core.reviewing.critics import PRESCREEN
+from quorum_core.reviewing.evidence import TOOL, Grounded
+
+# How alike two descriptions must be. A critic that lists two findings means two defects.
+_SAME_CRITERION = 0.15
+_OTHER_CRITERION = 0.3
+_SAME_CRITIC = 0.8
+# Bounds the work when one answer piles thousands of findings on one line.
+_MAX_COMPARISONS = 50
+
+
+def merge(findings: Iterable[Grounded]) -> list[Grounded]:
+    """Give one finding for each defect, whatever the order in which they arrived."""
+    groups: list[list[Grounded]] = []
+    open_groups: list[list[Grounded]] = []
+    for finding in sorted(findings, key=_position):
+        open_groups = [g for g in open_groups[-_MAX_COMPARISONS:] if _overlaps(g, finding)]
+        scored = [(_affinity(group, finding), -index) for index, group in enumerate(open_groups)]
+        score, index = max(scored, default=(0.0, 0))
+        if score > 0:
+            open_groups[-index].append(finding)
+        else:
+            groups.append([finding])
+            open_groups.append(groups[-1])
+    return [_survivor(group) for group in groups]
+
+
+def _position(finding: Grounded) -> tuple[object, ...]:
+    span = finding.span
+    return finding.source.path, span.line, span.end_line, _precedence(finding)
+
+
+def _precedence(finding: Grounded) -> tuple[object, ...]:
+    """Most severe first. Among equals a tool leads, since it says the same on every run."""
+    claim = finding.claim
+    order = -claim.severity.rank, finding.origin != TOOL, finding.critic != "security"
+    return *order, finding.critic, repr(claim), repr(finding.related)
+
+
+def _overlaps(group: list[Grounded], finding: Grounded) -> bool:
+    members = group[:_MAX_COMPARISONS]
+    same_file = group[0].source.path == finding.source.path
+    return same_file and finding.span.line <= max(member.span.end_line for member in members)
+
+
+def _affinity(group: list[Grounded], finding: Grounded) -> float:
+    """Give how well a finding fits a group, or 0 if it is another concern."""
+    members = group[:_MAX_COMPARISONS]
+    siblings = [member for member in members if member.critic == finding.critic]
+    return max(_fit(member, finding) for member in siblings or members)
+
+
+def _fit(one: Grounded, other: Grounded) -> float:
+    first, second = one.claim, other.claim
+    if one.span.end_line < other.span.line:
+        return 0.0
+    same_criterion = bool(first.criterion) and first.criterion == second.criterion
+    score = likeness(first.description, second.description, f"{one.span.text} {other.span.text}")
+    if one.critic == other.critic:
+        # A tool's findings are exact, so only a repeat is a duplicate.
+        needed = _SAME_CRITIC if one.origin != TOOL else 1.0 if same_criterion else 2.0
+    else:
+        needed = _SAME_CRITERION if same_criterion else _OTHER_CRITERION
+    return score if score >= needed else 0.0
+
+
+def _survivor(group: list[Grounded]) -> Grounded:
+    critics = {member.critic for member in group}
+    # The hygiene critic notes security patterns, but their severity is not for it to judge.
+    voters = [m for m in group if m.critic != "code_hygiene" or "security" not in critics]
+    worst = min(voters, key=_precedence)
+    # A pre-screen finding stands whatever the models say.
+    kept = next((member for member in voters if member.critic == PRESCREEN), worst)
+    return attrs.evolve(
+        kept,
+        claim=attrs.evolve(kept.claim, severity=worst.claim.severity),
+        is_new=any(member.is_new for member in group),
+        also_reported_by=tuple(sorted(critics - {kept.critic})),
+    )

@@ -1,0 +1,54 @@
+"""The pre-screen by itself, over any number of files."""
+
+import functools
+from collections.abc import Sequence
+
+from quorum_core.events import Event, Listener
+from quorum_core.parallel import map_on_all_cores
+from quorum_core.result import PrescreenResult, ScreenedArtifact, Skipped
+from quorum_core.reviewing import targets
+from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.review import refuse_sole_unreadable
+from quorum_core.reviewing.targets import Target
+from quorum_core.reviewing.verdict import VerdictRules, load_rules
+from quorum_core.screening import CREDENTIALS_RULE, Screener
+from quorum_core.severity import Status
+from quorum_core.workspace import Workspace
+
+
+def screen_files(
+    workspace: Workspace, paths: Sequence[str], patterns: Sequence[str], listener: Listener
+) -> PrescreenResult:
+    for warning in workspace.registry.check_review_is_whole():
+        listener(Event("warning", warning))
+    selection = targets.select(workspace, paths, patterns)
+    refuse_sole_unreadable(workspace, Request(paths=tuple(paths)), selection)
+    rules, screener = load_rules(workspace), Screener(workspace.registry, workspace.settings)
+    screen = functools.partial(_screen, workspace, screener, rules)
+    screened = map_on_all_cores(screen, selection.targets)
+    artifacts = [entry for entry in screened if isinstance(entry, ScreenedArtifact)]
+    skipped = [*selection.skipped, *(entry for entry in screened if isinstance(entry, Skipped))]
+    crashed = {r.id: r.reason for a in artifacts for r in a.prescreen if r.crashed}
+    for name, reason in crashed.items():
+        listener(Event("warning", f"{name} was skipped: {reason}"))
+    status = Status.COMPLETE
+    if not artifacts or any(s.degrades for s in skipped) or any(map(rules.is_fed_by, crashed)):
+        status = Status.DEGRADED
+    return PrescreenResult(
+        status=Status.FAILED if CREDENTIALS_RULE in crashed else status,
+        artifacts=tuple(artifacts),
+        skipped=tuple(sorted(skipped, key=lambda skip: skip.path)),
+    )
+
+
+def _screen(
+    workspace: Workspace, screener: Screener, rules: VerdictRules, target: Target
+) -> ScreenedArtifact | Skipped:
+    artifact = targets.load(workspace, target)
+    if isinstance(artifact, Skipped):
+        return artifact
+    screened = screener.screen(artifact)
+    blocking = any(
+        rules.hit_severity(n, hit.kind) for n, hits in screened.hits.items() for hit in hits
+    )
+    return ScreenedArtifact(path=target.path, prescreen=screened.rules, blocking=blocking)
