@@ -1,1 +1,9 @@
 """Scores Quorum's critics on labelled artifacts."""
+
+from quorum_core import CommandSpec, hookimpl, lazy
+
+
+@hookimpl
+def quorum_commands() -> list[CommandSpec]:
+    summary = "Score a model, rubric or critic on labelled artifacts."
+    return [CommandSpec("eval", lazy("quorum_eval.cli:make_command"), help=summary)]

@@ -1,0 +1,223 @@
+"""`quorum eval`, from labelled files to an exit code."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from quorum_core import QuorumError
+from quorum_core.testing import finding
+from quorum_eval.corpus import read_corpus
+from support.openai_server import OpenAIServer, error
+
+SAMPLE = Path(__file__).parent / "samples" / "evaluation-format-1.json"
+PADDING = "".join(f"LIMIT_{n} = {n}\n" for n in range(20))
+LABELS = """\
+artifact: artifacts/planted/sql_injection.py
+expected_verdict: REVISE
+findings:
+  - {id: GT-1, description: Telltale injection, location: line 1, severity: CRITICAL}
+  - {id: GT-2, description: Telltale division, location: "sql_injection.py:22", severity: HIGH}
+metadata: {rubric: shell-script}
+"""
+
+
+def answer(text):
+    """Find the first label, and raise one false alarm on the clean file."""
+    if "run(sql + name)" in text:
+        return [finding("run(sql + name)", "CRITICAL", description="SQL injection by name.")]
+    if "total = sum(prices)" in text:
+        return [finding("total = sum(prices)", "LOW"), finding("an invented quote", "LOW")]
+    return []
+
+
+@pytest.fixture
+def labelled(project):
+    project.write(
+        "set/artifacts/planted/sql_injection.py", f"run(sql + name)\n{PADDING}x = 1 / n\n"
+    )
+    project.write("set/annotations/a.annotations.yaml", LABELS)
+    project.write("set/artifacts/harmless.py", "total = sum(prices)\n")
+    project.write(
+        "set/annotations/b.annotations.yaml",
+        "artifact: artifacts/harmless.py\nartifact_sha256: abc\nexpected_verdict: PASS\n"
+        "metadata: {rubric: no-such-rubric}\n",
+    )
+    project.commit()
+    return project
+
+
+@pytest.fixture
+def server(project):
+    with OpenAIServer(lambda request: answer(request.text)) as running:
+        project.write("own/models.yaml", json.dumps({"models": {"mock": running.entry()}}))
+        yield running
+
+
+def evaluate(project, *flags, **where):
+    quick = ("-m", "mock", "-c", "own/models.yaml", "-d", "quick", "--format", "json")
+    return project.quorum("eval", "set", *quick, *flags, **where)
+
+
+def test_scores_without_showing_labels_or_names(labelled, server):
+    done = evaluate(labelled, "--min-precision", "0.5", "--min-recall", "0.5")
+    assert done.exit_code == 0, done.stderr
+    overall = done.json["overall"]
+    assert (overall["precision"]["value"], overall["recall"]["value"]) == (0.5, 0.5)
+    assert (overall["false_alarms_on_clean"], overall["rejected_quotes"]) == (1, 1)
+    assert overall["blocking_agreement"]["value"] == 1
+    assert overall["usage"]["input_tokens"] == done.json["usage"]["input_tokens"] > 0
+    planted = done.json["artifacts"][0]
+    assert [match["label"]["id"] for match in planted["matches"]] == ["GT-1"]
+    assert [miss["id"] for miss in planted["misses"]] == ["GT-2"]
+    sent = server.received()
+    for telling in ("Telltale", "planted", "sql_injection", "harmless", "set/", ".quorum"):
+        assert telling not in "".join(sent)
+    assert [("shell-script" in text) for text in sent if "run(sql" in text] == [True]
+    assert "no-such-rubric" in done.stderr
+    assert "SHA-256" in done.stderr
+    assert labelled.git("status", "--porcelain") == "?? own/"
+    assert not list(labelled.root.rglob("known_issues.json"))
+
+    stricter = labelled.quorum("eval", "--resume", "-c", "own/models.yaml", "--min-recall", "0.6")
+    assert stricter.exit_code == 2, stricter.stderr
+    assert "Recall is 0.500" in stricter.stdout
+    assert server.received() == sent
+
+
+def test_a_failed_critic_is_no_miss_and_no_pass(labelled, server):
+    server.script = lambda r: error(400, "broken") if "run(sql" in r.text else answer(r.text)
+    done = evaluate(labelled)
+    assert done.exit_code == 3
+    [failure] = done.json["failures"]
+    assert failure["artifact"].endswith("sql_injection.py")
+    assert "broken" in failure["causes"][0]
+    assert done.json["overall"]["labels"] == 0
+    server.fail(401)
+    done = evaluate(labelled, "--no-cache")
+    assert (done.exit_code, done.json["overall"]) == (1, None)
+
+
+def test_the_projects_policy_applies_but_is_not_trusted(labelled, server):
+    rubric = {"name": "house", "criteria": [{"id": "H-1", "criterion": "Prices are in cents"}]}
+    labelled.write("policy/house.json", json.dumps(rubric))
+    labelled.write("quorum.yaml", "rubric: policy/house.json\nexclude: ['*.py']\n")
+    assert evaluate(labelled).exit_code == 0
+    assert ["in cents" in text for text in server.received()].count(True) == 1
+    assert evaluate(labelled, "-r", "policy/house.json", "--no-cache").exit_code == 0
+    assert ["in cents" in text for text in server.received()[2:]] == [True, True]
+    labelled.write("quorum.yaml", "model: mock\n")
+    refused = evaluate(labelled)
+    assert (refused.exit_code, "policy only" in refused.stderr) == (1, True)
+
+
+def test_host_mode_with_a_pair(labelled):
+    folder = "set/artifacts/planted/rates"
+    labelled.write(f"{folder}/promise.md", "Europe costs 120 cents a kilogram.\n")
+    labelled.write(f"{folder}/wrong_rate.py", "EUROPE_CENTS = 210\n")
+    labelled.write(
+        f"{folder}/quorum-relationships.yaml",
+        "relationships:\n- {type: implements, spec: promise.md, impl: ./wrong_rate.py,"
+        " description: see wrong_rate.py.}\n",
+    )
+    labelled.write(
+        "set/annotations/c.annotations.yaml",
+        "artifact: artifacts/planted/rates\n"
+        "findings: [{description: Telltale rate, location: 'wrong_rate.py:1'}]\n",
+    )
+    done = labelled.quorum("eval", "set", "-m", "host", "-d", "quick", "--format", "json")
+    assert (done.exit_code, done.json["status"], done.json["overall"]) == (3, "PENDING", None)
+    tasks = [Path(name) for name in done.json["pending"]]
+    work = next(p for p in tasks[0].parents if p.parent.name == "work")
+    visible = done.stdout + "".join(
+        f"{path.relative_to(work)}{path.read_text() if path.is_file() else ''}"
+        for path in work.rglob("*")
+    )
+    for telling in ("Telltale", "planted", "wrong_rate", "promise.md", "annotations"):
+        assert telling not in visible
+    for task in tasks:
+        prompt = json.loads(task.read_text())["prompt"]
+        is_pair = "EUROPE_CENTS" in prompt and "Europe costs" in prompt
+        found = [finding("EUROPE_CENTS = 210")] if is_pair else answer(prompt)
+        reply = task.parent.parent / "answers" / task.name
+        reply.parent.mkdir(exist_ok=True)
+        reply.write_text(json.dumps({"findings": found}))
+    done = labelled.quorum("eval", "set", "--resume", "--format", "json")
+    assert done.exit_code == 0, done.stderr
+    assert done.json["by_file_type"]["pair"]["recall"]["value"] == 1
+    assert done.json["overall"]["matched_labels"] == 2
+
+    [saved] = (labelled.root / ".quorum/evals").glob("*.json")
+    shutil.copy(saved, labelled.root / "before.json")
+    labelled.write("set/annotations/a.annotations.yaml", LABELS.replace("line 1,", "line 12,"))
+    rescored = labelled.quorum("eval", "--resume", str(saved), "--format", "markdown")
+    assert "## Near misses" in rescored.stdout
+    compared = labelled.quorum("eval", "--compare", "before.json", str(saved), "--format", "json")
+    assert [found["label"]["id"] for found in compared.json["a"]["only_here"]] == ["GT-1"]
+    assert compared.json["caveats"] == ["The labels differ."]
+
+    labelled.write("set/artifacts/harmless.py", "changed = True\n")
+    stale = labelled.quorum("eval", "--resume")
+    assert (stale.exit_code, "harmless.py is new or has changed" in stale.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(("flags", "code"), [(["--offline"], 0), ([], 3)])
+def test_offline_passes_only_when_asked_for(labelled, flags, code):
+    done = labelled.quorum("eval", "set", *flags)
+    assert (done.exit_code, done.stdout.splitlines()[0]) == (code, "Evaluation: OFFLINE")
+
+
+def test_a_saved_evaluation_opens_and_a_newer_one_is_refused(project):
+    saved = json.loads(SAMPLE.read_text())
+    saved["artifacts"][0]["matches"][0]["label"]["description"] = "\x1b[2J ##[error]forged"
+    project.write("edited.json", json.dumps(saved))
+    done = project.quorum("eval", "--compare", str(SAMPLE), "edited.json")
+    assert done.exit_code == 0, done.stderr
+    assert "Found by B alone" in done.stdout
+    assert "\x1b" not in done.stdout
+    assert "##[" not in done.stdout
+    project.write("newer.json", json.dumps(saved | {"format": 2}))
+    refused = project.quorum("eval", "--compare", str(SAMPLE), "newer.json")
+    assert (refused.exit_code, "newer Quorum" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        LABELS.replace("\n", "\r\n").encode("utf-8-sig"),
+        LABELS.encode("utf-16"),
+        LABELS.replace("CRITICAL", "Critical").replace("findings", "Findings").encode(),
+        LABELS.replace("line 1", "1").replace("planted/", "planted\\").encode(),
+        (LABELS + "schema_version: 1.0\nfalse_positive_traps:\n").encode(),
+    ],
+    ids=["bom-crlf", "utf-16", "letter-case", "bare-number", "extra-keys"],
+)
+def test_labels_read_the_same_however_they_were_saved(labelled, saved):
+    clean = read_corpus(labelled.root / "set", print)
+    labelled.write("set/annotations/a.annotations.yaml", saved)
+    assert read_corpus(labelled.root / "set", print) == clean
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("findings:", "finding:", "findings: this key is required"),
+        ("CRITICAL", "SEVERE", r"yaml:4: findings\[0\].severity"),
+        ("planted/sql_injection.py", "gone.py", "neither a file"),
+        ("artifacts/planted/sql_injection.py", "../.git/config", "leaves the labelled folder"),
+        ("planted/sql_injection.py", "harmless.py", "another file labels this"),
+    ],
+)
+def test_faulty_labels_are_refused(labelled, old, new, message):
+    labelled.write("set/annotations/a.annotations.yaml", LABELS.replace(old, new))
+    with pytest.raises(QuorumError, match=message):
+        read_corpus(labelled.root / "set", print)
+
+
+def test_the_tuning_corpus_loads_without_a_warning():
+    warnings = []
+    cases = read_corpus(Path(__file__).parents[1] / "corpus" / "tuning", warnings.append)
+    labels = [label for case in cases for label in case.expected.labels]
+    assert (len(cases), len(labels), warnings) == (20, 34, [])
+    assert all(label.places for label in labels)
