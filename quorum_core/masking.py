@@ -1,7 +1,7 @@
 """Replacing credentials in text without moving a line."""
 
 import itertools
-import sys
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
@@ -55,27 +55,33 @@ class _Index:
     def __init__(self, values: set[str], word_type: Literal["Q", "I"], stride: int) -> None:
         self._values, self._word_type, self._stride = values, word_type, stride
         self._width = 8 if word_type == "Q" else 4
-        # A word, to where it stands in the values and how long those are.
-        self._places: dict[int, tuple[Span, ...]] = {}
+        self._head = stride + self._width - 1
+        self._lengths: defaultdict[str, set[int]] = defaultdict(set)
         for value in values:
-            head = _bytes(value[: stride + self._width])
-            for offset in range(stride):
-                word = int.from_bytes(head[offset : offset + self._width], sys.byteorder)
-                known = self._places.get(word, ())
-                if (offset, len(value)) not in known:
-                    self._places[word] = (*known, (offset, len(value)))
+            self._lengths[value[: self._head]].add(len(value))
+        heads = _bytes("".join(head.ljust(2 * self._width) for head in self._lengths))
+        self._words_at = [set(self._words(heads, offset)[::2]) for offset in range(stride)]
+        self._any_word = set().union(*self._words_at)
+
+    def _words(self, data: bytes, shift: int) -> memoryview:
+        rest = memoryview(data)[shift:]
+        return rest[: len(rest) - len(rest) % self._width].cast(self._word_type)
 
     def find(self, text: str) -> Iterator[Span]:
         data = _bytes(text) if self._values else b""
         for shift in range(0, self._width, self._stride):
-            rest = memoryview(data)[shift:]
-            words = rest[: len(rest) - len(rest) % self._width].cast(self._word_type)
-            known = map(self._places.__contains__, words)
+            words = self._words(data, shift)
+            known = map(self._any_word.__contains__, words)
             for number in itertools.compress(itertools.count(), known):
-                for offset, length in self._places[words[number]]:
-                    start = shift + number * self._width - offset
-                    if start >= 0 and (value := text[start : start + length]) in self._values:
-                        yield start, start + len(value)
+                word, position = words[number], shift + number * self._width
+                for offset, words_there in enumerate(self._words_at):
+                    if word in words_there and offset <= position:
+                        yield from self._starting_at(text, position - offset)
+
+    def _starting_at(self, text: str, start: int) -> Iterator[Span]:
+        for length in self._lengths.get(text[start : start + self._head], ()):
+            if (value := text[start : start + length]) in self._values:
+                yield start, start + len(value)
 
 
 def _bytes(text: str) -> bytes:

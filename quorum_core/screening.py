@@ -137,6 +137,8 @@ class Screener:
                 return hits
             return "the rule gave a hit with a wrong line, message or secret span"
         except (Exception, SystemExit) as error:
+            if isinstance(error, QuorumError):
+                return str(error)
             # This rule's exception may quote a credential that nothing has masked.
             cause = type(error).__name__ if name == CREDENTIALS_RULE else describe(error)
             return f"the rule crashed ({cause})"

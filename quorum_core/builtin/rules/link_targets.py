@@ -5,7 +5,7 @@ import itertools
 import os
 import posixpath
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from quorum_core.artifact import Artifact
@@ -15,9 +15,10 @@ from quorum_core.checks import Hit, Skip
 from quorum_core.errors import QuorumError
 from quorum_core.text import decode
 
-_MAX_TARGETS = 20_000
+_MAX_TARGETS = 10_000
 _MAX_BYTES_READ = 4_000_000
 _MAX_LINK_HOPS = 40
+_ASSET_FOLDERS = ("", "static", "public")
 # Other schemes, and what a site generator fills in.
 _NOT_LOCAL = re.compile(r"^(?:[a-zA-Z][\w+.-]*:|//|[@~$]|\.\.\.$)|[{}<>*\0\\…]")
 # Line numbers, footnotes and the routes of single-page sites.
@@ -62,7 +63,9 @@ class _Targets:
         except _OutsideError:
             return None
         if target is None:
-            return _MISSING_FILE
+            # From the root and with no ending, it is a route of the built site.
+            is_route = path.startswith("/") and posixpath.splitext(path)[1] in ("", ".html")
+            return None if is_route else _MISSING_FILE
         if not fragment or not is_markdown(target) or _NOT_A_HEADING.match(fragment):
             return None
         if target not in self._anchors:
@@ -71,8 +74,17 @@ class _Targets:
         return None if anchors is None or loose(unquote(fragment)) in anchors else _MISSING_ANCHOR
 
     def _locate(self, path: str) -> str | None:
-        folder = "" if path.startswith("/") else posixpath.dirname(self._path)
-        path = posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+        folders = [posixpath.dirname(self._path)]
+        if path.startswith("/"):
+            # A site's root is often a folder above the page, or that folder's assets.
+            above = reversed(PurePosixPath(self._path).parents)
+            folders = [f"{parent}/{assets}" for parent in above for assets in _ASSET_FOLDERS]
+        paths = (posixpath.normpath(posixpath.join(f, path.lstrip("/"))) for f in folders)
+        return next(filter(None, map(self._source_of, paths)), None)
+
+    def _source_of(self, path: str) -> str | None:
+        if path.startswith("/"):
+            raise _OutsideError
         if path == self._path:
             return path
         # Site generators and wikis link to a page without its ending, or by the built name.

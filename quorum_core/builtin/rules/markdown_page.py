@@ -10,6 +10,7 @@ from typing import Any
 import pyromark
 
 _MAX_EVENTS = 1_500_000
+_MAX_MARKS = 1_000_000
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_FOOTNOTES
@@ -43,6 +44,9 @@ class Page:
         self._headings: Counter[str] = Counter()
         text = _BRACKET_RUN.sub(lambda run: "x" * (len(run[0]) - 2) + run[0][-2:], text)
         self._data = text.encode(errors="replace")
+        # The parser builds its whole tree first, at some 60 bytes for each of these.
+        if len(self._data) - len(self._data.translate(None, b"[]*_<>|`")) > _MAX_MARKS:
+            raise TooLargeError
         events = iter(pyromark.events_with_range(self._data.decode(), options=_OPTIONS))
         self._read(itertools.islice(events, _MAX_EVENTS))
         if next(events, None):

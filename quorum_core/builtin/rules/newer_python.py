@@ -69,10 +69,12 @@ def _without_type_parameters(code: str) -> tuple[str, list[Version]]:
 
 def _parses(expression: str) -> bool:
     warnings.filterwarnings("ignore", module="<expression>")
+    # As an argument it may be starred or a bare generator, as in a field.
+    source = f"async def _(): _({expression.strip() or '?'}\n)"
     try:
-        compile(f"async def _(): ({expression}\n,)", "<expression>", "exec", dont_inherit=True)
+        compile(source, "<expression>", "exec", dont_inherit=True)
     except (SyntaxError, ValueError):
-        return False
+        return expression.lstrip().startswith("yield")
     return True
 
 

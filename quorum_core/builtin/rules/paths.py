@@ -19,7 +19,7 @@ _ROUTE = Pattern(r"(?i)(?:\b(?:GET|POST|PUT|PATCH|DELETE|route|href|url|to)\b[ (
 # Stand-ins, and the accounts that images and CI services have on every machine.
 _NOBODY = Pattern(
     r"(?i)(?:my|some|the|other)?[-_]?(?:user|login)(?:[-_]?name|s|\d)?|your.*|x+|\d+|.|name|me|you"
-    r"|foo|bar|example|someone|somebody|test|public|default|shared|all|guest|index(?:\..*)?"
+    r"|foo|bar|baz|example.*|someone|somebody|test|public|default|shared|all|guest|index(?:\..*)?"
     r"|runner|runneradmin|circleci|travis|jenkins|vsts|node|app|appuser|nonroot|vscode|jovyan"
     r"|linuxbrew|ubuntu|ec2-user|vagrant|docker|git|www|web_user|site|gradle|airflow|pyodide"
 )

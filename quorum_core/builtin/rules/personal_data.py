@@ -38,9 +38,14 @@ _ROLE = Pattern(
 # People put their address there on purpose.
 _ATTRIBUTION = Pattern(
     r"(?i)author|maintainer|copyright|\(c\)|©|contribut|credit|(?:-|written |ed )by\b|\w <$"
+    r"|__email__|mailto:$"
 )
 _LOGIN = Pattern(r"://[^\s/]*$|\b(?:ssh|scp|sftp|rsync)\b")
-_CREDIT_FILES = ("authors", "contributors", "maintainers", "codeowners", ".mailmap", "licen")
+_CREDIT_FILES = (
+    *("authors", "contribut", "maintainers", "codeowners", ".mailmap", "licen", "notice"),
+    *("changelog", "citation.cff", "code_of_conduct", "security.md", "security.txt", "pkg-info"),
+    *("package.json", "composer.", "pyproject.toml", "setup.py", "setup.cfg", "cargo.toml"),
+)
 _PUBLISHED_NUMBERS = (
     *("123456789", "078051120", "378282246310005", "371449635398431", "5555555555554444"),
     *("5105105105105100", "4012888888881881", "6011111111111117", "4000056655665556"),

@@ -12,6 +12,10 @@ from quorum_core.checks import Hit, Skip
 
 _FILENAME = "<artifact>"
 _ONLY_PARSE = 0x400  # ast.PyCF_ONLY_AST, without the cost of importing ast
+_PART_SIZE = 250_000
+_MAX_SIGNS_IN_PART = 1_200_000
+_TOP_LEVEL = Pattern(r"\n(?!else|elif|except|finally)(?=[A-Za-z_@])")
+_LEFT_OPEN = Pattern(r"never closed|unterminated triple")
 _SHEBANG = Pattern(r"#![^\n]{0,100}(?:\bpython(?:3[\d.]*)?|\buv run)(?:\s|$)")
 _CODING = Pattern(r"(?:.*\n)?[ \t\f]*#.*?coding[:=]")
 _NOTEBOOK = Pattern(r"(?m)^# ?(?:%%|In\[|Databricks notebook)")
@@ -34,14 +38,41 @@ class PythonSyntax:
             error = _first_error(artifact.data, artifact)
             return _judge(artifact, error) if error else []
         except (RecursionError, MemoryError):
-            return Skip("nested too deeply to check")
+            return Skip("a statement is too large or nested too deeply to check")
 
 
 def _first_error(source: bytes | str, artifact: Artifact) -> SyntaxError | None:
-    # A filter for this one name, because `catch_warnings` is not safe among threads.
-    warnings.filterwarnings("ignore", module=_FILENAME)
     # A stub is never run, so only its grammar counts.
     flags = _ONLY_PARSE if artifact.suffix == ".pyi" else 0
+    if len(source) <= _PART_SIZE:
+        return _compile(source, flags)
+    return _first_error_in_parts(source if isinstance(source, str) else artifact.text, flags)
+
+
+def _first_error_in_parts(text: str, flags: int) -> SyntaxError | None:
+    """Compile a few statements at a time: 10 MB at once needs over 500 MB, and is slower."""
+    start, size, previous = 0, _PART_SIZE, None
+    while start < len(text):
+        cut = _TOP_LEVEL.re.search(text, start + size)
+        end = cut.end() if cut else len(text)
+        if sum(text.count(sign, start, end) for sign in ",(=+.\n") > _MAX_SIGNS_IN_PART:
+            raise MemoryError
+        # This keeps the line numbers, and makes a late `__future__` import the error that it is.
+        lead = "pass" + "\n" * text.count("\n", 0, start) if start else ""
+        error = _compile(lead + text[start:end], flags)
+        if error is None:
+            start, size, previous = end, _PART_SIZE, None
+        elif not cut or (str(error) == previous and not _LEFT_OPEN.re.search(error.msg)):
+            return error
+        else:
+            # The cut may be the cause, in which case more text changes the error.
+            size, previous = 2 * (end - start), str(error)
+    return None
+
+
+def _compile(source: bytes | str, flags: int) -> SyntaxError | None:
+    # A filter for this one name, because `catch_warnings` is not safe among threads.
+    warnings.filterwarnings("ignore", module=_FILENAME)
     try:
         compile(source, _FILENAME, "exec", flags, dont_inherit=True, optimize=0)
     except SyntaxError as error:

@@ -12,6 +12,9 @@ from quorum_core.checks import Hit
 MAX_HITS = 20_000
 """Where a rule stops, unless it masks: millions of hits would cost seconds and tell no more."""
 
+MAX_PLACES = 100_000
+"""How many matches of one pattern are looked at."""
+
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
 
 
@@ -19,11 +22,11 @@ class Pattern:
     """A Python regular expression that is compiled at its first use."""
 
     def __init__(self, source: str, flags: int = 0) -> None:
-        self._source, self._flags = source, flags
+        self.source, self._flags = source, flags
 
     @functools.cached_property
     def re(self) -> "re.Pattern[str]":
-        return re.compile(self._source, self._flags)
+        return re.compile(self.source, self._flags)
 
 
 class Locator:
@@ -44,8 +47,12 @@ class Locator:
         return re2.compile(self._source.encode(), options)
 
     def spans(self, view: bytes) -> Iterator[tuple[int, int]]:
-        """Give the start and end of each match in an `ascii_view`."""
-        return (found.span() for found in self._compiled.finditer(view))
+        """Give the start and end of the first `MAX_PLACES` matches in an `ascii_view`."""
+        return (f.span() for f in itertools.islice(self._compiled.finditer(view), MAX_PLACES))
+
+    def first(self, view: bytes, position: int) -> tuple[int, int] | None:
+        found = self._compiled.search(view, position)
+        return found.span() if found else None
 
 
 def ascii_view(text: str) -> bytes:

@@ -6,4 +6,6 @@ from quorum_core.checks import Skip
 TEMPLATE = Skip("a template, which cannot be parsed until it is rendered")
 
 # Go, Jinja, Handlebars, ERB and EJS. With a `$` in front it is a GitHub expression, and plain YAML.
-TAG = Pattern(r"(?<!\$)\{\{[-~#/{]? *(?:[\w.$(*>]|\"[^\"\n]{0,80}\" *[|}])|\{%[-+]? *\w|<%|\{#[- ]")
+TAG = Pattern(
+    r"(?<!\$)\{\{[-~#/{]? *(?:[A-Za-z_.$(*>]|\"[^\"\n]{0,80}\" *[|}])|\{%[-+]? *\w|<%|\{#[- ]"
+)

@@ -13,8 +13,8 @@ from quorum_core.builtin.rules.scanning import MAX_HITS
 from quorum_core.checks import Skip
 
 _MAX_DEPTH = 200
-_MAX_EVENTS = 1_500_000
-_MAX_SECOND_READING = 300_000
+_MAX_EVENTS = 2_400_000
+_MAX_SECOND_READING = 150_000
 # What the C parser, which knows YAML 1.1, says about some valid YAML 1.2.
 _DOUBTFUL = ("found unexpected ':'", "found incompatible YAML", "invalid Unicode character")
 _NOT_A_STRING = re.compile(r"[-+.]?\d[\w.+-]*|true|false|null|~|", re.IGNORECASE)
@@ -71,7 +71,14 @@ def _fault(text: str, error: Any) -> Fault:
 
 
 def _walk(stream: Iterable[Any]) -> list[Fault]:
-    return list(itertools.islice(_faults(iter(stream)), MAX_HITS))
+    faults: list[Fault] = []
+    try:
+        for fault in itertools.islice(_faults(iter(stream)), MAX_HITS):
+            faults.append(fault)
+    except _LimitError:
+        if not faults:
+            raise
+    return faults
 
 
 def _faults(stream: Iterator[Any]) -> Iterator[Fault]:

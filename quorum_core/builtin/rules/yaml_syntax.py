@@ -6,7 +6,9 @@ from quorum_core.builtin.rules.templates import TAG, TEMPLATE
 from quorum_core.checks import Hit, Skip
 
 # A tag that opens a line generates structure; one inside a value leaves the file plain YAML.
-_TAG_LINE = Pattern(r"(?m)^[ \t]*+(?:\{\{|\{%|<%|\{#|%\{|\$\{\w)")
+_TAG_LINE = Pattern(
+    r"(?m)^[ \t]*+(?:\{%|<%|\{#|%\{|\$\{\w|\{\{(?! *\w+ *\}\})|\{\{ *(?:end|else)\b)|^\{\{"
+)
 _QUOTED = Pattern(r"""(?:^|[:,\[-]) *+(?:"[^"\n]*+"|'[^'\n]*+') *+(?=$|[#,:\]}])""")
 _BUILD_VARIABLE = Pattern(r": +@[\w.-]+@|\[[^\]\n]{0,80}\$\{\w")
 # Conda recipes repeat a key, once for each platform.

@@ -7,24 +7,22 @@ from quorum_core.artifact import Artifact
 from quorum_core.builtin.rules.credentials.assignments import assigned_secrets
 from quorum_core.builtin.rules.credentials.logins import login_secrets
 from quorum_core.builtin.rules.credentials.tokens import private_keys, provider_tokens
+from quorum_core.builtin.rules.credentials.source import Source
 from quorum_core.builtin.rules.credentials.values import Secret
-from quorum_core.builtin.rules.scanning import LineCounter, ascii_view
+from quorum_core.builtin.rules.scanning import LineCounter
 from quorum_core.checks import Hit
 
 
 class Credentials:
     def check(self, artifact: Artifact) -> list[Hit]:
-        # A file has no carriage returns by now, but a diff or a claim may.
-        text = artifact.text.replace("\r", " ")
-        view = ascii_view(text)
-        lowered = view.lower()
+        source = Source(artifact.text)
         found = itertools.chain(
-            private_keys(text, view),
-            provider_tokens(text, view),
-            login_secrets(text, lowered),
-            assigned_secrets(text, lowered, artifact.suffix),
+            private_keys(source),
+            provider_tokens(source),
+            login_secrets(source),
+            assigned_secrets(source, artifact.path),
         )
-        lines = LineCounter(text)
+        lines = LineCounter(artifact.text)
         return [
             Hit(lines.at(start), message, kind="guessed" if guessed else "", secret=(start, end))
             for start, end, guessed, message in _merged(found)

@@ -1,11 +1,12 @@
 """Literal values under secret-like names, in whatever syntax binds the one to the other."""
 
+import enum
 import re
 from collections.abc import Iterator
 
 from quorum_core.builtin.rules.credentials.names import NAME_CORE, expectation
+from quorum_core.builtin.rules.credentials.source import Source
 from quorum_core.builtin.rules.credentials.values import (
-    Expect,
     Secret,
     is_secret,
     looks_random,
@@ -14,11 +15,19 @@ from quorum_core.builtin.rules.credentials.values import (
 from quorum_core.builtin.rules.scanning import Locator, Pattern, line_before
 
 _MESSAGE = "A literal value under a name that suggests a credential."
-# In these languages a bare word is a variable, unless it stands in a string or a comment.
-_CODE_SUFFIXES = frozenset(
-    ".py .pyi .pyw .js .jsx .mjs .cjs .ts .tsx .mts .cts .go .rs .java .kt .scala .cs .c .h .cc "
-    ".cpp .hpp .rb .php .swift .dart .lua .pl .tf".split()
+_CODE = Pattern(
+    r"\.(?:py[iw]?|[cm]?[jt]sx?|go|rs|java|kt|scala|cs|[ch](?:pp)?|cc|rb|php|swift|dart|lua|pl|tf)$"
 )
+_SETTINGS = Pattern(r"\.(?:ya?ml|ini|cfg|conf|cnf|properties|env)$|(?:^|/)\.env\.")
+
+
+class _Syntax(enum.Enum):
+    """What a value without quotes is in a file."""
+
+    CODE = "an expression, unless it stands in a string or a comment"
+    SETTINGS = "text"
+    UNKNOWN = "either, as in a diff or a document"
+
 
 _NEXT_LINE = r"[ \t]*(?:\n[-+]?[ \t]*)?"
 _CLOSERS = r"(?:\\?[\"'`\]]|\*\*|\[\d*\]|\})*"
@@ -29,14 +38,17 @@ _BINDINGS = {
     "pair": rf"{_CLOSERS}[ \t]*[,{{]?{_NEXT_LINE}\\?[\"']?\b{_VALUE_KEY}",
     "element": rf"(?:</key>{_NEXT_LINE}<string|[\"']?(?: \w+=\"[^\"\n]*\")*)>"
     rf"{_NEXT_LINE}(?:<value>)?(?:<!\[cdata\[)?",
-    "quoted": rf"{_TYPE}[ \t]*=[ \t]*[a-z@]?[\"'`]|[ \t]*\([\"']|[ \t]+[\"']"
-    rf"|{_CLOSERS}\)?[ \t]*(?:,|[=!]==?|\|\||\?\?|or |-eq |<-)[ \t]*[\"']",
+    "quoted": rf"(?:{_TYPE}[ \t]*=[ \t]*[a-z@]?|[ \t]*\(|[ \t]+(?:is |\| *)?"
+    rf"|{_CLOSERS}\)?[ \t]*(?:,|[=!]==?|\|\||\?\?|or |-eq |<-)[ \t]*)[\"'`][^\s,;)]",
     "fallback": r":-",
     "assigned": rf"{_CLOSERS}[ \t]*(?:=>|[:?]?=|:(?:\*\*)?)",
 }
 _NAME = rf"{NAME_CORE}[\w-]*"
-# The values are not part of a match, so that a name inside one value is still seen.
-_PLACE = Locator(rf"{_NAME}(?:{'|'.join(_BINDINGS.values())})")
+# Enough of a value to pass over `tokens: 12` at RE2's speed.
+_VALUE_START = rf"{_NEXT_LINE}(?:[^\s\"']{{6}}|[^\s,]{{0,3}}[\"'`(]|[|>&!]|new )"
+_PLACE = Locator(
+    rf"{_NAME}(?:{_BINDINGS['quoted']}|(?:{'|'.join(_BINDINGS.values())}){_VALUE_START})"
+)
 _BINDING = Pattern(
     rf"(?ai)[\w-]++(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _BINDINGS.items())})"
 )
@@ -61,31 +73,48 @@ _ELEMENT_TEXT = Pattern(r"([^\s<]{1,4096}?)\s*(?:\]\]>)?\s*</")
 _EXPRESSION = Pattern(
     r"[*&!$@:]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_$]\w*+)*+(?:[(\[<].*|[!?]?[,;)\]}]*)"
 )
+_LOOKS_UP = Pattern(r"[a-z_]{2,}\d?(?:\.[a-z_]{2}|[(\[](?:[a-z_)]|$))")
 _IN_STRING_OR_COMMENT = Pattern(r"""^[^"']*+(?:"[^"]*"[^"']*+|'[^']*'[^"']*+)*+["']|#|//|^\s*\*""")
-_CALL = Pattern(r"""\w\(\s*["']$""")
+_CALL = Pattern(r"""(?i)(?:[gs]et|put|add|env|define|default|header|config)\w*\(\s*["']$""")
 _SETTER = Pattern(r"(?i)(?:^|\.)(?:set_?|with_?)\w+$|\.password$")
 
 
-def assigned_secrets(text: str, lowered: bytes, suffix: str) -> Iterator[Secret]:
-    is_code = suffix in _CODE_SUFFIXES
-    for start, end in _PLACE.spans(lowered):
-        binding = _BINDING.re.match(text, start, min(end, start + 300))
+def assigned_secrets(source: Source, path: str) -> Iterator[Secret]:
+    yield from _bound_secrets(source, _syntax_of(path.lower()))
+    yield from _spaced_secrets(source)
+
+
+def _syntax_of(path: str) -> _Syntax:
+    if _CODE.re.search(path):
+        return _Syntax.CODE
+    return _Syntax.SETTINGS if _SETTINGS.re.search(path) else _Syntax.UNKNOWN
+
+
+def _bound_secrets(source: Source, syntax: _Syntax) -> Iterator[Secret]:
+    text = source.text
+    # A match ends inside the value, where the next name may start, as in `auth: {pwd: ...}`.
+    for start, _ in source.find(_PLACE, overlap=6):
+        binding = _BINDING.re.match(text, start + 1, start + 300)
         if not binding or not binding.lastgroup:
             continue
-        name_end = binding.start(binding.lastgroup)
-        name = _name_before(text, name_end)
+        name = _name_before(text, binding.start(binding.lastgroup))
         if expect := expectation(name):
-            span = _bound_value(text, name, binding, expect, is_code)
+            span = _bound_value(text, name, binding, syntax)
             if span and is_secret(text[span[0] : span[1]], expect):
                 yield Secret(*span, True, _MESSAGE)
-    for start, end in _SPACED.spans(lowered):
+
+
+def _spaced_secrets(source: Source) -> Iterator[Secret]:
+    text = source.text
+    for start, end in source.find(_SPACED):
         expect = expectation(text[start:end].split()[-1][-80:])
-        span = _string(text, end) or _bare(text, end, " ")
-        value = text[span[0] : span[1]] if span else ""
+        span = expect and (_string(text, end) or _bare(text, end, " "))
+        if not expect or not span:
+            continue
+        value = text[span[0] : span[1]]
         # Prose also puts words after a flag.
-        if span and expect and value[0] not in "-[" and not _is_word(value):
-            if is_secret(value, expect):
-                yield Secret(*span, True, _MESSAGE)
+        if value[0] not in "-[" and not _is_word(value) and is_secret(value, expect):
+            yield Secret(*span, True, _MESSAGE)
 
 
 def _name_before(text: str, end: int) -> str:
@@ -98,7 +127,7 @@ def _is_word(value: str) -> bool:
 
 
 def _bound_value(
-    text: str, name: str, binding: re.Match[str], expect: Expect, is_code: bool
+    text: str, name: str, binding: re.Match[str], syntax: _Syntax
 ) -> tuple[int, int] | None:
     form, end = binding.lastgroup, binding.end()
     name_start = binding.start(form or 0) - len(name)
@@ -106,15 +135,17 @@ def _bound_value(
         found = _ELEMENT_TEXT.re.match(text, end)
         return found.span(1) if found else None
     if form == "quoted":
-        span = _string(text, end - 1)
+        span = _string(text, end - 2)
         return span if span and _is_bound(text, name, name_start, binding["quoted"], span) else None
     lead = text[name_start - 1 : name_start]
+    if text.endswith(".svg?", 0, name_start):  # a badge's token is made to be published
+        return None
     if span := _string(text, end):
         return None if _closes_a_string(text, name_start, binding) else span
     if block := _BLOCK.re.match(text, end):
         return block.span(1)
     span = _bare(text, end, lead)
-    if span is None or not _is_literal(text, name_start, span, is_code):
+    if span is None or not _is_literal(text, name_start, span, syntax):
         return None
     # Without a blank after it, a colon is part of a name, as in `secret:rotate`.
     glued = text[span[0] - 1] == ":" and not looks_random(text[span[0] : span[1]])
@@ -136,16 +167,21 @@ def _closes_a_string(text: str, name_start: int, binding: re.Match[str]) -> bool
 
 def _is_bound(text: str, name: str, name_start: int, operator: str, span: tuple[int, int]) -> bool:
     """Judge the weak bindings, which also join things that have nothing to do with each other."""
-    value, sign = text[span[0] : span[1]], operator[:-1].strip(" \t")
+    value, sign = text[span[0] : span[1]], operator[:-2].rstrip("bru@").strip(" \t")
     if sign.endswith("=") and not sign.endswith(("==", "!=")):
         return True
     if _is_word(value) or (speaks_of_secrets(value) and value.isidentifier() and value.islower()):
         return False
     if sign.endswith(","):
-        return bool(_CALL.re.search(text[max(0, name_start - 20) : name_start]))
+        return name.startswith("--") or bool(
+            _CALL.re.search(text[max(0, name_start - 30) : name_start])
+        )
     if sign == "(":
-        return bool(_SETTER.re.search(name))
-    return bool(sign) or (value[0] not in " ,)+;." and " " not in value)
+        return bool(_SETTER.re.search(name)) and text.startswith(")", span[1] + 1)
+    if sign not in ("", "is", "|"):
+        return True
+    # A blank alone binds in SQL, C macros and flags. After the word "pass" it is prose.
+    return name != "pass" and value[0] not in "+." and " " not in value
 
 
 def _bare(text: str, position: int, lead: str) -> tuple[int, int] | None:
@@ -156,30 +192,41 @@ def _bare(text: str, position: int, lead: str) -> tuple[int, int] | None:
     value, after = found.groups()
     if lead in ("?", "&"):
         value = re.split(r"[&#)<>\\]", value, maxsplit=1)[0]
-    elif lead == "{":
+    elif re.search(r"&[a-z_]{3,}=", value):
+        value = value.partition("&")[0]
+    elif lead == "{" and "{" not in value:
         value = re.split(r"[,}]", value, maxsplit=1)[0]
     elif lead == ";" or re.search(r";[A-Za-z]+(?:=|$)", value):
         value = value.partition(";")[0]
-    elif found.start(1) > position and lead != " " * 2 and re.match(r" [a-z]{2}", after):
+    elif found.start(1) > position and re.match(r" [a-z]{2}", after):
         # More words follow, so this may be a sentence.
         if _is_word(value):
             return None
-    value = value.partition("\\n")[0].rstrip(",;")
-    return (found.start(1), found.start(1) + len(value)) if value else None
+    value = re.split(r"\\[rn]", value, maxsplit=1)[0].rstrip(",;")
+    start = found.start(1)
+    if (
+        lead == ";" and value.startswith("{") and not value[1:].rstrip("}").isidentifier()
+    ):  # ODBC's quotes
+        start, value = start + 1, value[1:]
+    if "{" not in value:
+        value = value.rstrip("}")
+    return (start, start + len(value)) if value else None
 
 
-def _is_literal(text: str, name_start: int, span: tuple[int, int], is_code: bool) -> bool:
-    value = text[span[0] : span[1]]
-    if len(value) < 6 or value[0] in "([{=":
+def _is_literal(text: str, name_start: int, span: tuple[int, int], syntax: _Syntax) -> bool:
+    value, name = text[span[0] : span[1]], text[name_start : span[0]]
+    if len(value) < 6 or value.startswith(("(", "[", "{", "=", "--")):
         return False
-    if is_code and not _IN_STRING_OR_COMMENT.re.search(line_before(text, name_start)):
-        # It may still be in a string of several lines, where settings are written like this.
-        name = text[name_start : span[0]]
-        return name.isupper() and name.endswith("=") and looks_random(value)
+    like_a_variable = name.isupper() and name.endswith("=")
+    if syntax is _Syntax.CODE:
+        if not _IN_STRING_OR_COMMENT.re.search(line_before(text, name_start)):
+            # It may still be in a string of several lines.
+            return like_a_variable and looks_random(value) and not _LOOKS_UP.re.match(value)
+    elif syntax is _Syntax.SETTINGS or like_a_variable:
+        return not _LOOKS_UP.re.match(value)
     if not _EXPRESSION.re.fullmatch(value):
         return True
-    if _is_word(value):
-        return not is_code and text[name_start : span[0]].isupper() and text[span[0] - 1] == "="
-    if not value.isalnum() and "(" not in value and "[" not in value and "." not in value:
-        return not (speaks_of_secrets(value) and value.islower()) or looks_random(value)
-    return value.isalnum() or (looks_random(value) and not re.match(r"[a-z_]{2,}[.(\[]", value))
+    if _is_word(value) or _LOOKS_UP.re.match(value):
+        return False
+    is_name = value.islower() and not value.isalnum() and speaks_of_secrets(value)
+    return looks_random(value) or not (is_name or any(sign in value for sign in ".([<"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from quorum_core.builtin.rules.credentials.source import Source
 from quorum_core.builtin.rules.credentials.values import Expect, Secret, is_secret
 from quorum_core.builtin.rules.scanning import Locator, Pattern
 
@@ -48,9 +49,15 @@ _FORMS = (
     ),
     _Form(
         Locator(r"authorization[\"'\\\]]*[ \t]*[:=, ]>?[ \t]*[\\\"'`]*(?:[a-z-]{3,10} +)?"),
-        _BEARER,
+        Pattern(rf"(?!(?i:x-|content-)){_BEARER.source}"),
         Expect.TOKEN,
         "A credential in an Authorization header.",
+    ),
+    _Form(
+        Locator(r"[?&]sig=|[?&]x-(?:amz|goog)-signature=|[?&]key="),
+        Pattern(r"([\w%+/=-]{32,300})"),
+        Expect.HINT,
+        "A signature or key in a URL.",
     ),
     _Form(Locator(r"\bbearer +"), _BEARER, Expect.HINT, "A bearer token."),
     _Form(
@@ -81,9 +88,9 @@ _FORMS = (
 )
 
 
-def login_secrets(text: str, lowered: bytes) -> Iterator[Secret]:
+def login_secrets(source: Source) -> Iterator[Secret]:
     for form in _FORMS:
-        for start, end in form.place.spans(lowered):
-            found = form.value.re.match(text, start if form.inside else end)
+        for start, end in source.find(form.place):
+            found = form.value.re.match(source.text, start if form.inside else end)
             if found and found.lastindex and is_secret(found[found.lastindex], form.expect):
                 yield Secret(*found.span(found.lastindex), False, form.message)

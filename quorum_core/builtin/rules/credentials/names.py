@@ -5,7 +5,7 @@ import functools
 from quorum_core.builtin.rules.credentials.values import Expect
 from quorum_core.builtin.rules.scanning import Pattern
 
-NAME_CORE = r"(?:pass|pwd|pw\b|secret|token|key|credential|auth|psk|[_-]pat\b|sessionid|\bsig\b)"
+NAME_CORE = r"(?:pass|pwd|pw\b|secret|token|[\w.-]key|credential|auth\b|psk|[_-]pat\b|sessionid)"
 """Every name that `expectation` accepts holds one of these, once lowered."""
 
 _WORD_START = Pattern(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
@@ -26,7 +26,7 @@ _TOKEN = Pattern(
 )
 _HINT = Pattern(
     r"(?:^|_)(?:password|secret|token|api_?key)s?_|(?:_key|credentials?|(?:^|_)auth|_pat"
-    r"|^sessionid|^sig)$"
+    r"|^sessionid)$"
 )
 # The name is about a secret, or about another kind of key or token.
 _NO_SECRET = Pattern(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from quorum_core.builtin.rules.credentials.source import Source
 from quorum_core.builtin.rules.credentials.values import Secret, is_stand_in, looks_random
 from quorum_core.builtin.rules.scanning import Locator, Pattern
 
@@ -51,7 +52,7 @@ _MESSAGES = [f"{name}." for name in _FORMATS]
 _LEAD = r"(?:\b|\\[nrt]|%3[Dd]|%20|/bot)"
 _TOKEN = Locator(rf"{_LEAD}(?:{'|'.join(_FORMATS.values())})")
 _WHICH = Pattern(rf"(?a){_LEAD}(?:{'|'.join(f'({form})' for form in _FORMATS.values())})")
-_BASE64 = Pattern(r"[A-Za-z0-9+/]{24}")
+_BASE64 = Pattern(r"[A-Za-z0-9+/]{59}[+/]|[A-Za-z0-9_-]{59}-")
 # The signature of the token that jwt.io shows, which countless manuals repeat.
 _PUBLISHED_SIGNATURE = "SflKxwRJSMeKKF2QT4fwpMeJf36POk6yJV_adQssw5c"
 
@@ -68,8 +69,9 @@ _KEY_BODY = Pattern(
 )
 
 
-def provider_tokens(text: str, view: bytes) -> Iterator[Secret]:
-    for start, end in _TOKEN.spans(view):
+def provider_tokens(source: Source) -> Iterator[Secret]:
+    text = source.text
+    for start, end in source.find(_TOKEN, any_case=False):
         found = _WHICH.re.match(text, start, end)
         if not found or not found.lastindex:
             continue
@@ -85,18 +87,19 @@ def _is_real(token: str) -> bool:
     # A long random token may spell a telling word by chance, so its end decides.
     if is_stand_in(token if len(token) < 60 else tail) or len(set(tail)) < 3:
         return False
-    in_words = token[-20:].replace("-", "_").count("_") > 1 and not looks_random(token)
+    in_words = (
+        token[-20:].replace("-", "_").count("_") > 1 and tail.islower() and not looks_random(token)
+    )
     return not in_words and not token.endswith(_PUBLISHED_SIGNATURE)
 
 
 def _inside_base64(text: str, start: int) -> bool:
-    """Embedded images are long enough to hold a short prefix after a `+` or `/` by chance."""
-    before = text[max(0, start - 24) : start]
-    return before.endswith(("+", "/")) and bool(_BASE64.re.match(before)) and looks_random(before)
+    """Embedded images are long enough to hold a short prefix by chance."""
+    return start >= 60 and bool(_BASE64.re.match(text, start - 60))
 
 
-def private_keys(text: str, view: bytes) -> Iterator[Secret]:
-    for _, end in _KEY_HEADER.spans(view):
-        body = _KEY_BODY.re.match(text, end)
+def private_keys(source: Source) -> Iterator[Secret]:
+    for _, end in source.find(_KEY_HEADER, any_case=False):
+        body = _KEY_BODY.re.match(source.text, end)
         if body and len(set(body[1][:200])) > 8 and looks_random(body[1]):
             yield Secret(*body.span(1), False, "A private key.")

@@ -39,9 +39,9 @@ _LOOK_UP = Pattern(
     r"\$\{[\w{#!][^{}]*\}|\$\{[\w.]+(?::|$)|\{\{.*\}\}|^\$?\{\{|^\{%|^<%|^\$\([a-zA-Z]|^`|#\{[\w.@]+\}"
     r"|%\(\w+\)[sdr]|^\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_.]+(?:[A-Z][a-z.]+)*\d?|\d)$|^\$[A-Z_]{3,}\W"
     r"|^\$(?:[A-Z][a-z.]+)+$|(?:^|[-_:/ ])(?:\{[\w.\[\]()'\"!:]*\}|%[sdvq]|<[\w .-]+>)(?:$|[-_:/ ])"
-    r"|\{[a-z_.]{3,}\}|^(?:<[^<>]*>|\[[\w .-]*\]|%\w+%|@[\w.]+@|__\w+__|\([\w .-]*\))$"
-    r"|^(?:[a-z][a-z\d+]*://|(?:arn|vault|env|file|ref|ssm|secrets?|keyring|urn|classpath):)"
-    r"|^(?:~|\.\.?)/|^/[a-z_.-]+/[\w./-]*$|^[A-Za-z]:\\|^projects/|^@Microsoft\.|^[\w.+-]+@[\w.-]+\.[a-z]{2,4}$"
+    r"|\{[a-z_.]{3,}\}|^(?:<[^<>]*>\W*|\[[\w .-]*\]|%\w+%|@[\w.]+@|__\w+__|\([\w .-]*\))$"
+    r"|^(?:(?:[a-z][a-z\d+]*:)?//[a-z]|[a-z]+://|(?:arn|vault|env|file|ref|ssm|secrets?|keyring|urn|classpath):)"
+    r"|^(?:~|\.\.?)/|^/(?:[a-z_.-]+|Users)/[\w./-]*$|^[A-Za-z]:\\|^projects/|^@Microsoft\.|^[\w.+-]+@[\w.-]+\.[a-z]{2,4}$"
     r"|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|pfx|jks|html?|[jt]s|py|md|png|svg)$"
     r"|^(?:process\.env|os\.environ|import\.meta|secrets|var|local|env|self|this|settings)[.\[]"
 )
@@ -52,7 +52,7 @@ _HASH = Pattern(
 )
 _NOT_TEXT = Pattern(
     r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+][\w.]+)?$|\d{4}-\d\d-\d\d|0x[\da-fA-F]{1,8}$|#[\da-fA-F]{3,8}$"
-    r"|\^.*\$$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{])|(?:\\[xu][\da-fA-F]+)+$"
+    r"|\^.*\$$|\[.*\][+*]$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{])|(?:\\[xu][\da-fA-F]+)+$"
 )
 _CONSTANT_NAME = Pattern(r"_*[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 # Words with which code and documents speak about a secret.

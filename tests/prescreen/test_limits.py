@@ -1,0 +1,71 @@
+"""Huge and pathological files. How long they take is for tests/benchmarks to say."""
+
+import base64
+import random
+
+import pytest
+from prescreen import made_up
+from prescreen.helpers import SCREENER, artifact, check, lines
+
+from quorum_core import QuorumError
+
+DOUBLING = "a0: &a0 {x: 1}\n" + "".join(
+    f"a{n}: &a{n} {{<<: [*a{n - 1}, *a{n - 1}]}}\n" for n in range(1, 200)
+)
+PATHOLOGICAL = {
+    "base64.txt": base64.urlsafe_b64encode(random.Random(1).randbytes(750_000)),
+    "brackets.md": "[" * 100_000 + "](#top)",
+    "images.md": "![" * 50_000 + "](#top)",
+    "deep.json": "[" * 2000 + "]" * 2000,
+    "deep.yaml": "[" * 2000 + "]" * 2000,
+    "block.yaml": "- " * 2000 + "a",
+    "merges.yaml": DOUBLING,
+    "chain.py": "x = " + "1+" * 50_000 + "1",
+    "names.txt": "pass" * 250_000,
+    "prefixes.txt": "eyJ-sk-" * 100_000,
+    "urls.txt": "://a:" * 100_000,
+}
+FILLER = "def f(a):\n    return a\n\n\n" * 12_000
+
+
+@pytest.mark.parametrize("name", PATHOLOGICAL)
+def test_pathological_text_is_neither_a_crash_nor_a_hit(name):
+    results = SCREENER.screen(artifact(name, PATHOLOGICAL[name])).rules
+    assert [result for result in results if result.crashed or result.hits] == []
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        's = """\n' + "not code (\n" * 70_000 + '"""\n',
+        "x = [\n" + "name_of_a_value,\n" * 40_000 + "]\n",
+        "@decorator_with_a_long_name\n" * 10_000 + "def g(): pass\n",
+    ],
+    ids=["string", "list", "decorators"],
+)
+def test_a_large_module_is_not_cut_inside_a_statement(statement):
+    assert check("PS-006", "a.py", statement + "y = 1\n") == []
+
+
+@pytest.mark.parametrize("fault", ["return 1", "x = (", "from __future__ import annotations"])
+def test_an_error_deep_in_a_large_module_has_its_line(fault):
+    assert lines("PS-006", "a.py", f"{FILLER}{fault}\n{FILLER}") == [48_001]
+
+
+def test_thousands_of_secrets_are_all_masked():
+    rng = random.Random(2)
+    tokens = [made_up.token(rng, "github") for _ in range(3000)]
+    text = "".join(f"use {token} as x{token}\n" for token in tokens)
+    assert SCREENER.mask_text(text) == "use __REDACTED__ as x__REDACTED__\n" * 3000
+
+
+def test_too_many_places_to_look_at_fails_closed():
+    with pytest.raises(QuorumError, match=r"Nothing was sent.*over 120,000 places"):
+        SCREENER.mask_text("bearer " * 120_001)
+
+
+def test_a_log_of_token_counts_is_not_near_that_limit():
+    assert (
+        check("PS-002", "a.jsonl", '{"key":"abcdefg","tokens":12,"author":"someone"}\n' * 130_000)
+        == []
+    )
