@@ -41,7 +41,8 @@ if TYPE_CHECKING:
     )
     from quorum_core.keys import find_key
     from quorum_core.opinion.report import SecondOpinion
-    from quorum_core.process import Finished, run_program
+    from quorum_core.prices import list_price
+    from quorum_core.process import AgentCli, Finished, failure_kind, run_program
     from quorum_core.prompting import delimit
     from quorum_core.result import ArtifactResult, Finding, Fix, PrescreenResult, RunResult
     from quorum_core.rubric import Rubric
@@ -68,7 +69,8 @@ _MODULES = {
     "StoreSpec Workbench hookimpl lazy",
     "keys": "find_key",
     "opinion.report": "SecondOpinion",
-    "process": "Finished run_program",
+    "prices": "list_price",
+    "process": "AgentCli Finished failure_kind run_program",
     "prompting": "delimit",
     "result": "ArtifactResult Finding Fix PrescreenResult RunResult",
     "rubric": "Rubric",
@@ -81,6 +83,7 @@ _MODULES = {
 __all__ = [
     "Adapter",
     "AdapterSpec",
+    "AgentCli",
     "Answer",
     "Artifact",
     "ArtifactResult",
@@ -123,10 +126,12 @@ __all__ = [
     "Wording",
     "Workbench",
     "delimit",
+    "failure_kind",
     "file_lock",
     "find_key",
     "hookimpl",
     "lazy",
+    "list_price",
     "load_run",
     "load_settings",
     "log_safe",

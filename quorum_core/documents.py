@@ -49,7 +49,8 @@ class Document:
 
     def line_of(self, path: FieldPath) -> int | None:
         """Give the line of a field, or of the nearest enclosing one that exists."""
-        from ruamel.yaml import YAML, YAMLError
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
 
         if not self.text or len(self.text) > MAX_YAML_BYTES:
             return None
@@ -140,8 +141,9 @@ def _json(text: str, name: str) -> Any:
 
 
 def _yaml(text: str, name: str) -> Any:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
     from ruamel.yaml.constructor import SafeConstructor
+    from ruamel.yaml.error import YAMLError
 
     class Constructor(SafeConstructor):
         """Keeps dates as they were typed, and remembers how floats were."""
@@ -220,13 +222,17 @@ def _choice(value: object, kind: Any) -> Any:
     return by_word[word]
 
 
+def _origin(kind: object) -> object:
+    return typing.get_origin(kind)
+
+
 @functools.cache
 def _converter(extra_keys: bool) -> cattrs.Converter:
     converter = cattrs.Converter(forbid_extra_keys=not extra_keys)
 
     def shaped(kind: Any) -> Callable[[Any, Any], Any]:
         """Check the shape first: cattrs would read a string as a list of its characters."""
-        origin = typing.get_origin(kind)
+        origin = _origin(kind)
         if origin is tuple:
             as_list = converter.get_structure_hook(list[typing.get_args(kind)[0]])  # type: ignore[misc]
 
@@ -252,11 +258,9 @@ def _converter(extra_keys: bool) -> cattrs.Converter:
     converter.register_structure_hook(float, _number)
     converter.register_structure_hook(bool, _flag)
     converter.register_structure_hook(enum.StrEnum, _choice)
-    converter.register_structure_hook_func(
-        lambda k: typing.get_origin(k) is typing.Literal, _choice
-    )
+    converter.register_structure_hook_func(lambda k: _origin(k) is typing.Literal, _choice)
     converter.register_structure_hook_factory(
-        lambda kind: attrs.has(kind) or typing.get_origin(kind) in (tuple, dict), shaped
+        lambda kind: attrs.has(kind) or _origin(kind) in (tuple, dict), shaped
     )
     return converter
 
@@ -279,10 +283,13 @@ def _problems(error: BaseException, path: FieldPath) -> Iterator[tuple[FieldPath
 
 
 def fold_keys(value: Any) -> Any:
-    """Spell a mapping's keys one way, so that `Rubric-Keywords` reads as `rubric_keywords`."""
+    """Spell a mapping's keys one way, so that `Rubric-Keywords` reads as `rubric_keywords`.
+
+    `$schema`, which only editors read, is left out.
+    """
     if not isinstance(value, dict):
         return value
-    return {_fold(key): item for key, item in value.items()}
+    return {_fold(key): item for key, item in value.items() if key != "$schema"}
 
 
 def _fold(key: object) -> str:

@@ -251,7 +251,7 @@ def _intended_kinds(entry: EntryPoint | None, obj: object) -> tuple[str, ...]:
     import difflib
     import re
 
-    text = " ".join(dir(obj)) if obj is not None else entry and _source(entry.module)
+    text = " ".join(dir(obj)) if obj is not None else _source(entry.module) if entry else None
     if text is None:
         return tuple(KINDS)
     meant = (

@@ -1,5 +1,6 @@
 """The ordered scales of a review."""
 
+import functools
 from enum import StrEnum
 
 
@@ -7,7 +8,12 @@ class _Scale(StrEnum):
     @property
     def rank(self) -> int:
         """Higher is worse. Compare ranks: the members themselves compare as strings."""
-        return self._member_names_.index(self.name)
+        return _ranks(type(self))[self]
+
+
+@functools.cache
+def _ranks(scale: type[_Scale]) -> dict[_Scale, int]:
+    return {member: rank for rank, member in enumerate(scale)}
 
 
 class Severity(_Scale):

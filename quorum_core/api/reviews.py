@@ -104,4 +104,5 @@ def render(result: RunResult, format: str = "text") -> str:
 
 
 def _strings(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
-    return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
+    paths: Iterable[StrPath] = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(os.fspath(path) for path in paths)

@@ -11,7 +11,7 @@ from quorum_core.reviewing.runs import RunFolder
 @common.report_format_option
 @common.config_option
 def command(run: str | None, output_format: str, config: str | None) -> None:
-    """Show a saved run, by default the latest. Exits 0 once it has printed, whatever the verdict."""
+    """Show a saved run, by default the latest. Exits 0 whatever the verdict."""
     workspace = common.workspace(config)
     renderer = workspace.registry.build("report_formats", output_format)
     common.show(renderer.render(RunFolder.find(workspace, run).result()))

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from typing import Any
+from collections.abc import Callable
 
 import attrs
 import click
@@ -22,7 +22,7 @@ from quorum_core.workspace import Tree
 _CONFIRM_ABOVE_FILES = 25
 
 
-def _switch(flag: str, setting: str, value: bool, help: str) -> Any:
+def _switch(flag: str, setting: str, value: bool, help: str) -> Callable[[common.F], common.F]:
     """A flag that sets a setting when given, and leaves it to the other layers when not."""
 
     def choose(_: click.Context, __: click.Parameter, given: bool) -> bool | None:

@@ -99,7 +99,7 @@ def _critic_result(
     """A critic has returned only if it did so for every part."""
     answered = [step.value.model for _, step in asked if isinstance(step.value, Returned)]
     planned = [question.model.id for question, _ in asked if question]
-    model = next(filter(None, answered + [*planned]), None)
+    model = next(filter(None, [*answered, *planned]), None)
     if any(step.tasks for _, step in asked):
         return CriticResult(name=name, status="pending", model=model)
     causes: dict[str, list[str]] = {}
@@ -178,4 +178,6 @@ def _judge(finding: Finding, is_new: bool, grading: Grading) -> Finding:
         reason = PRE_EXISTING
     elif dismissed_at and finding.severity.rank <= dismissed_at.rank:
         reason = "dismissed by a verified second opinion"
-    return attrs.evolve(finding, reason=reason, second_opinion=standing and standing.opinion)
+    return attrs.evolve(
+        finding, reason=reason, second_opinion=standing.opinion if standing else None
+    )

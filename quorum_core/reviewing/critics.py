@@ -93,7 +93,6 @@ def load_critic(workspace: Workspace, reference: str) -> CriticDefinition | Crit
 
 def _define(document: Document, name: str) -> CriticDefinition:
     raw = {"name": name} | {k: v for k, v in fold_keys(document.mapping()).items() if v is not None}
-    raw.pop("$schema", None)
     for key, standard in (
         ("system_prompt", standard_system_prompt),
         ("output_schema", findings_schema),

@@ -61,7 +61,7 @@ class Links:
         if not isinstance(found, Target):
             return found
         kept = apply_excludes(self._workspace, [found])
-        return (*kept.targets, *kept.skipped)[0]
+        return kept.entries[0]
 
     def threat_context(self, path: str) -> str:
         return self._masked(self._manifest.threat_context(path)) if self._manifest else ""

@@ -66,8 +66,8 @@ class Memory:
         seen = {known for pattern in self.patterns for known in pattern.finding_ids}
         new = [finding for finding in findings if finding.id not in seen]
         by_criterion: dict[str | None, list[int]] = {}
-        for index, pattern in enumerate(self.patterns):
-            by_criterion.setdefault(pattern.criterion, []).append(index)
+        for position, pattern in enumerate(self.patterns):
+            by_criterion.setdefault(pattern.criterion, []).append(position)
         numbers = (re.fullmatch(r"KI-(\d+)", pattern.id) for pattern in self.patterns)
         last_number = max((int(number[1]) for number in numbers if number), default=0)
         sightings: dict[int, list[str]] = {}

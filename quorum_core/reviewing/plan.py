@@ -65,7 +65,8 @@ def plan(
     source: Source, seats: Sequence[Seat], brief: Brief
 ) -> tuple[list[Question], dict[str, str]]:
     """Give the questions, and for each critic that cannot be asked, the reason."""
-    questions, unaskable = [], {}
+    questions: list[Question] = []
+    unaskable: dict[str, str] = {}
     for model in dict.fromkeys(seat.model for seat in seats):
         sharing = [seat for seat in seats if seat.model == model]
         # Critics on one model get the same parts, so that they share a cacheable prefix.

@@ -19,7 +19,7 @@ from quorum_core.reviewing.evidence import TOOL, Grounded, ground_at_line, line_
 from quorum_core.reviewing.links import Links
 from quorum_core.reviewing.memory import Pattern
 from quorum_core.reviewing.panel import Panel
-from quorum_core.reviewing.plan import Brief, plan
+from quorum_core.reviewing.plan import Brief, Question, plan
 from quorum_core.reviewing.rubrics import Rubrics
 from quorum_core.reviewing.source import Source
 from quorum_core.reviewing.targets import Target
@@ -67,7 +67,8 @@ class Preparer:
         ]
         certain = self._prescreen_findings(screened, source, before)
         pairs, pair_gaps = self.links.questions(source, self._related)
-        questions, settled = [], dict[str, Returned | Failure]()
+        questions: list[Question] = []
+        settled: dict[str, Returned | Failure] = {}
         if artifact.text.strip():
             brief = Brief(
                 rubric=rubric,

@@ -136,7 +136,7 @@ def _select(workspace: Workspace, request: Request, manifest: Manifest | None) -
 
 def refuse_sole_unreadable(workspace: Workspace, request: Request, selection: Selection) -> None:
     """A file that cannot be reviewed is a listed skip in a batch, but an error by itself."""
-    entries = (*selection.targets, *selection.skipped)
+    entries = selection.entries
     if request.base or len(request.paths) != 1 or len(entries) != 1:
         return
     tree, entry = workspace.tree, entries[0]

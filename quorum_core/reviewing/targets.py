@@ -45,6 +45,10 @@ class Selection:
     targets: tuple[Target, ...]
     skipped: tuple[Skipped, ...]
 
+    @property
+    def entries(self) -> list[Target | Skipped]:
+        return [*self.targets, *self.skipped]
+
 
 def select(workspace: Workspace, paths: Sequence[str], patterns: Sequence[str]) -> Selection:
     """Find the files. `patterns` narrows what folders and globs give."""

@@ -37,7 +37,7 @@ def verify(review: Review, folder: RunFolder) -> Verification:
     saved = folder.result()
     verifier = _Verifier(review, folder, read_manifest(folder).verdict_rules)
     problems = [problem for artifact in saved.artifacts for problem in verifier.check(artifact)]
-    listed = {entry.path for entry in (*saved.artifacts, *saved.skipped)}
+    listed = {a.path for a in saved.artifacts} | {skip.path for skip in saved.skipped}
     if saved.status is not Status.PENDING:
         unlisted = [t.path for t in review.selection.targets if t.path not in listed]
         problems += [
@@ -58,7 +58,7 @@ def _check_total(saved: RunResult) -> Iterator[str]:
     verdict, status = combine(saved.artifacts, saved.skipped, pending=is_pending)
     stated = Verdict.REJECT if saved.rejection else verdict
     if saved.artifacts and (saved.verdict, saved.status) != (stated, status):
-        yield f"the run says {saved.verdict}, {saved.status}, but its files give {verdict}, {status}"
+        yield f"the run says {saved.verdict}, {saved.status}, but its files say {verdict}, {status}"
 
 
 class _Verifier:
