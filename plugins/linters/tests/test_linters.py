@@ -125,6 +125,13 @@ def test_a_claim_quotes_whole_lines_and_says_what_to_do():
     assert (claim.tool, "list of arguments" in claim.remediation) == ("ruff", True)
 
 
+def test_the_linters_own_sentence_keeps_its_punctuation():
+    (question,) = review(SHELLCHECK, "a.sh", "[ ready ] && echo")
+    (statement,) = review(RUFF, "a.py", "import os")
+    assert question.description.endswith("Did you forget a $ somewhere?")
+    assert statement.description == "`os` imported but unused."
+
+
 def test_a_package_may_import_names_to_offer_them():
     assert grades(RUFF, "shop/__init__.py", "from shop.orders import total\n") == []
 

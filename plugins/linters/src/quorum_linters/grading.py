@@ -41,7 +41,7 @@ class Grade:
 
     severity: Severity = attrs.field(converter=Severity)
     problem: str
-    """`{message}` stands for the linter's own words."""
+    """`{message}.` stands for the linter's own sentence."""
     remedy: str
     message: str = ""
     """A pattern that the linter's message must contain."""
@@ -89,7 +89,8 @@ def to_claims(
         if grade is None:
             continue
         severity = grade.severity
-        description = grade.problem.replace("{message}", found.message.rstrip("."))
+        stop = "" if found.message.endswith((".", "?")) else "."
+        description = grade.problem.replace("{message}.", found.message + stop)
         if found not in unsilenced and severity is Severity.LOW:
             severity = Severity.INFO
             description += " A comment marks this as intended."

@@ -12,7 +12,8 @@ _SHEBANG = re.compile(r"#![^\n]{0,100}\b(python(3[\d.]*)?|uv run)(\s|$)")
 _COMMENT = re.compile(r"noqa|ruff\s*:", re.IGNORECASE)
 # In a module that adds to its own namespace, ruff cannot tell which names exist.
 _CREATES_NAMES = re.compile(
-    r"= globals\(\)|globals\(\)(\.update|\[[^\n]{1,80}\] = )|\._convert_\(|global_enum"
+    r"= globals\(\)|globals\(\)(\.update|\[[^\n]{1,80}\] = )"
+    r"|exec\(.{1,200}globals\(\)|\._convert_\(|global_enum"
 )
 _FILENAME = "<masked artifact>"
 
