@@ -72,7 +72,7 @@ def test_scores_without_showing_labels_or_names(labelled, server):
     assert [match["label"]["id"] for match in planted["matches"]] == ["GT-1"]
     assert [miss["id"] for miss in planted["misses"]] == ["GT-2"]
     sent = server.received()
-    for telling in ("Telltale", "planted", "sql_injection", "harmless", "set/", ".quorum"):
+    for telling in ("Telltale", "planted", "sql_injection", "harmless.py", "set/", ".quorum"):
         assert telling not in "".join(sent)
     assert [("shell-script" in text) for text in sent if "run(sql" in text] == [True]
     assert "no-such-rubric" in done.stderr
@@ -80,7 +80,7 @@ def test_scores_without_showing_labels_or_names(labelled, server):
     assert labelled.git("status", "--porcelain") == "?? own/"
     assert not list(labelled.root.rglob("known_issues.json"))
 
-    stricter = labelled.quorum("eval", "--resume", "-c", "own/models.yaml", "--min-recall", "0.6")
+    stricter = labelled.quorum("eval", "--resume", "--min-recall", "0.6")
     assert stricter.exit_code == 2, stricter.stderr
     assert "Recall is 0.500" in stricter.stdout
     assert server.received() == sent

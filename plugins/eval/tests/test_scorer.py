@@ -167,6 +167,11 @@ def test_a_whole_small_evaluation():
     }
 
 
+def test_a_critic_that_no_label_names_has_no_f1():
+    critics = scoring.by_critic([scored((at(1, critic="security"),), (at(1, critic="ruff"),))])
+    assert (critics["ruff"].precision.value, critics["ruff"].f1.value) == (1, None)
+
+
 def test_what_is_below_the_severity_is_left_out_on_both_sides():
     result = scored((at(10, severity=Severity.INFO),), (at(50, severity=Severity.INFO),))
     assert (result.misses, result.false_alarms, result.clean) == ((), (), False)

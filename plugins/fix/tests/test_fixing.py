@@ -165,6 +165,27 @@ def test_a_credential_is_left_alone_and_goes_nowhere(project, source, proposal, 
         assert patched(project, result) == source.replace(BAD, GOOD)
 
 
+@pytest.mark.parametrize(("rate", "fixed"), [("120", 1), ("211", 0)])
+def test_a_contradiction_is_rechecked_against_the_other_file(project, rate, fixed):
+    project.write("rates.md", "Europe costs 120 cents a kilogram.\n")
+    project.write("app.py", "EUROPE_CENTS = 210\n")
+    project.write(
+        "links.yaml", "relationships: [{type: documents, source: app.py, docs: rates.md}]"
+    )
+
+    def script(task):
+        if task.critic == "fixer":
+            return {"replacements": [swap("210", rate)]}
+        if task.critic != "cross_consistency" or "CENTS = 120" in task.prompt:
+            return []
+        return [finding("EUROPE_CENTS = 210" if "CENTS = 210" in task.prompt else "EUROPE_CENTS")]
+
+    flags = {"relationships": "links.yaml", "depth": "quick", "fix_loops": 1}
+    result = review("app.py", model="scripted", plugins=[ScriptedModel(script)], **flags)
+    outcome = result.artifacts[0].fix
+    assert (len(outcome.fixed), len(outcome.unfixed)) == (fixed, 1 - fixed)
+
+
 def test_one_changed_file_stops_all_from_being_applied(project):
     result, _ = fix(project, [swap(BAD, GOOD)], paths=("app.py", "lib.py"))
     project.write("lib.py", SOURCE.replace("parse", "fetch"))
@@ -202,7 +223,7 @@ def reply(text):
 
 
 def test_the_command_changes_files_only_with_apply(project):
-    file = project.write("src/my app.py", SOURCE.encode("utf-16"))
+    file = project.write("src/my app.ps1", SOURCE.encode("utf-16"))
     file.chmod(0o755)
     project.commit()
     with OpenAIServer(lambda request: reply(request.text)) as server:
@@ -241,6 +262,6 @@ def test_an_offline_run_needs_a_model_and_what_stays_unfixed_exits_2(project):
     refused = project.quorum("fix")
     assert (refused.exit_code, "--model" in refused.stderr) == (1, True)
     with OpenAIServer(lambda r: {"replacements": []} if "replacements" in r.text else []) as server:
-        project.configure(models={"mock": server.entry()})
-        done = project.quorum("fix", "-m", "mock")
+        project.write("own.json", json.dumps({"models": {"mock": server.entry()}}))
+        done = project.quorum("fix", "-m", "mock", "-c", "own.json")
     assert (done.exit_code, "proposed no change" in done.stdout) == (2, True), done

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 import click
 
-from quorum_core import Severity, progress, stop_on_termination
+from quorum_core import Severity, progress
 from quorum_eval import comparison, report, running
 from quorum_eval.evaluation import Criteria
 
@@ -91,7 +91,6 @@ def _command(
     criteria = {name: given.pop(name) for name in attrs.fields_dict(Criteria) if name in given}
     if resume and os.path.isdir(resume):  # as in `quorum eval --resume FOLDER`
         folder, resume = Path(resume), _LATEST
-    stop_on_termination()
     with progress(False) as listen:
         evaluator = running.Evaluator(
             config=config.absolute() if config else None,
@@ -106,8 +105,7 @@ def _command(
             file, evaluation = evaluator.start(folder, output_dir)
         else:
             raise click.UsageError("Give a labelled FOLDER, --resume or --compare.")
-    sections = report.describe(evaluation, file, ["-c", str(config)] if config else [])
-    _show(output_format, evaluation.to_json(), sections)
+    _show(output_format, evaluation.to_json(), report.describe(evaluation, file))
     if output_format == "json":
         click.echo(f"Saved as {click.format_filename(file)}", err=True)
     return evaluation.exit_code

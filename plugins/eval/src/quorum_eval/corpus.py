@@ -147,7 +147,7 @@ def _read_manifest(
 ) -> tuple[dict[str, str], tuple[dict[str, Any], ...]]:
     name = f"{artifact}/{MANIFEST}"
     document = read_document(folder / name, name)
-    entries = document.mapping().get("relationships")
+    entries = _tidy(document.mapping()).get("relationships")
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise document.error(["relationships"], "expected a list of relationships.")
     files: dict[str, str] = {}

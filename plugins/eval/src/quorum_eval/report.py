@@ -45,8 +45,8 @@ def as_markdown(sections: Sequence[Section]) -> str:
     return log_safe("\n\n".join(filter(None, blocks)))
 
 
-def describe(evaluation: Evaluation, file: Path, resume_flags: Sequence[str]) -> list[Section]:
-    resume = shlex.join(["quorum", "eval", "--resume", str(file), *resume_flags])
+def describe(evaluation: Evaluation, file: Path) -> list[Section]:
+    resume = shlex.join(["quorum", "eval", "--resume", str(file)])
     if evaluation.status is Status.PENDING:
         return _pending(evaluation, resume)
     criteria, artifacts = evaluation.criteria, evaluation.artifacts
@@ -72,7 +72,8 @@ def describe(evaluation: Evaluation, file: Path, resume_flags: Sequence[str]) ->
 def _pending(evaluation: Evaluation, resume: str) -> list[Section]:
     steps = [
         "In host mode, give each task file to a fresh context that reads nothing else, and save "
-        "its reply under the same name in the answers folder beside the tasks folder.",
+        "its reply under the same name in the answers folder beside the tasks folder. "
+        "Each task also has a .txt twin, which is easier to read.",
         "If the budget ran out, give a higher --max-cost.",
         f"Then run: {resume}",
     ]

@@ -69,7 +69,9 @@ class Evaluator:
             if not any((work / workfolder.RUNS).glob("*/")):
                 file.unlink()
             raise
-        return file, _conclude(file, begun, cases, run)
+        evaluation = _conclude(file, begun, cases, run)
+        write_atomic(file, evaluation.to_json())
+        return file, evaluation
 
     def resume(self, file: Path) -> tuple[Path, Evaluation]:
         """Go on from the saved answers. The labels are read again, so corrections count."""
@@ -84,7 +86,11 @@ class Evaluator:
         )
         criteria = attrs.evolve(saved.criteria, **self.criteria)
         begun = Evaluation(folder=saved.folder, work_dir=saved.work_dir, criteria=criteria)
-        return file, _conclude(file, begun, cases, run)
+        evaluation = _conclude(file, begun, cases, run)
+        # A changed prompt makes new tasks. The old scores must outlast the wait for them.
+        if evaluation.overall or not saved.overall:
+            write_atomic(file, evaluation.to_json())
+        return file, evaluation
 
     def _warn(self, message: str) -> None:
         self.listen(Event("warning", message))
@@ -118,11 +124,8 @@ def _conclude(file: Path, begun: Evaluation, cases: Sequence[Case], run: RunResu
         # Whoever answers the tasks may read this, so it holds nothing from the labels.
         tasks = (file.parent / begun.work_dir / run.run_dir / "tasks").resolve()
         pending = tuple(str(tasks / f"{task}.json") for task in run.pending)
-        evaluation = attrs.evolve(evaluation, pending=pending)
-    else:
-        evaluation = _scored(evaluation, cases, run)
-    write_atomic(file, evaluation.to_json())
-    return evaluation
+        return attrs.evolve(evaluation, pending=pending)
+    return _scored(evaluation, cases, run)
 
 
 def _scored(evaluation: Evaluation, cases: Sequence[Case], run: RunResult) -> Evaluation:

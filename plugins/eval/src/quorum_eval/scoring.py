@@ -135,6 +135,8 @@ def wilson(hits: float, total: float) -> Rate:
 
 def _f1(right: int, findings: int, found: int, labels: int) -> Rate:
     """F1 is 2J / (1 + J) for J = matches / (matches + misses + false alarms), which is a share."""
+    if (right and not labels) or (found and not findings):  # a critic with only one of the rates
+        return Rate()
     both = right * labels + found * findings
     f1 = 2 * right * found / both if both else 0.0
     total = findings + labels - (right + found) / 2

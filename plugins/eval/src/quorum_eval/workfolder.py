@@ -102,9 +102,11 @@ def _rubric_problem(rubric: str, config: Path | None) -> str | None:
     """Review an empty file: that finds the rubric exactly as the real review will, at no cost."""
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "empty.txt").touch()
-        quiet = review_settings(Settings(), Path(scratch), {}) | {"rubric": rubric}
+        quiet = review_settings(Settings(rubric=rubric), Path(scratch), {})
         try:
-            review(["empty.txt"], cwd=scratch, config=config, offline=True, **quiet)
+            review(
+                ["empty.txt"], cwd=scratch, config=config, offline=True, cross_check=False, **quiet
+            )
         except QuorumError as error:
             return str(error)
     return None

@@ -19,7 +19,6 @@ from quorum_core import (
     progress,
     render,
     review,
-    stop_on_termination,
 )
 from quorum_fix import applying
 
@@ -51,7 +50,6 @@ def _command(
         applying.reviewed_bytes(root, artifact)
     if saved.status is Status.OFFLINE and not model:
         raise QuorumError("That run used no model, and a fix needs one. Name it with --model.")
-    stop_on_termination()
     with progress(False) as listen:
         result = review(
             resume=root / saved.run_dir,
@@ -65,7 +63,8 @@ def _command(
     report = _as_text(root, result) if output_format == "text" else render(result, output_format)
     click.echo(report.removesuffix("\n"))
     if result.status is Status.PENDING:
-        _tell(f"Answer the tasks in {result.run_dir}/tasks, then run this command again.")
+        for note in (*result.notes, "No file was changed. Run `quorum fix` again after that."):
+            _tell(note)
     elif apply:
         _tell(f"Changed: {', '.join(applying.apply_fixes(root, result)) or 'nothing'}")
     elif any(artifact.fix and artifact.fix.patch for artifact in result.artifacts):

@@ -55,7 +55,9 @@ class _Repair:
         self.reasons = dict.fromkeys(findings, "no fix was tried")
         self.patch = b""
         for finding in findings:
-            if secret.issuperset(range(finding.line - 1, finding.end_line)):
+            if finding.path != self._original.path:
+                self._turn_down(finding, LeftToUserError("it concerns the other file of a pair"))
+            elif secret.issuperset(range(finding.line - 1, finding.end_line)):
                 self._turn_down(finding, LeftToUserError(TOUCHES_SECRET))
 
     def play_round(self) -> None:

@@ -4,14 +4,47 @@ A finding's id changes with its lines, so a missing id proves nothing. Each find
 is traced back to one of the original review by its place and its concern.
 """
 
+import math
 import re
 from collections.abc import Collection, Sequence
+
+import attrs
 
 from quorum_core import ArtifactResult, Finding, Status, one_line
 from quorum_fix.lines import Change, moved
 
 _NEAR_LINES = 2
 _SIMILAR = 0.5
+
+
+@attrs.frozen
+class _Edit:
+    path: str
+    made: Sequence[Change]
+
+    def gap(self, earlier: Finding, later: Finding) -> float:
+        """Give the lines between two findings, once the earlier has moved with the changes."""
+        gaps = [
+            max(first - end, start - last, 0)
+            for path, line, end_line in _quotes(earlier)
+            for first, last in [moved(line, end_line, self.made if path == self.path else ())]
+            for other, start, end in _quotes(later)
+            if other == path
+        ]
+        return min(gaps, default=math.inf)
+
+    def wrote(self, later: Finding) -> bool:
+        return any(
+            path == self.path and change.new_start < end and start <= change.new_end
+            for path, start, end in _quotes(later)
+            for change in self.made
+        )
+
+
+def _quotes(finding: Finding) -> list[tuple[str, int, int]]:
+    """A contradiction between two files may be reported from either side."""
+    quotes = (finding, finding.related) if finding.related else (finding,)
+    return [(quote.path, quote.line, quote.end_line) for quote in quotes]
 
 
 def objections(
@@ -26,17 +59,18 @@ def objections(
         reason = one_line(f"the recheck was {recheck.status} ({'; '.join(causes)})", 300)
         return dict.fromkeys(claimed, reason.removesuffix(" ()"))
     found = {f: f"{f.critic} did not recheck it" for f in claimed if not _looked_again(f, recheck)}
+    edit = _Edit(original.path, made)
     others = [f for f in (*original.findings, *original.suppressed) if f not in claimed]
     # A finding that a baseline or a diff hides is still there.
     for finding in (*recheck.findings, *recheck.suppressed):
-        earlier = _trace(finding, claimed, others, made)
+        earlier = _trace(finding, claimed, others, edit)
         said = f"{finding.severity} at line {finding.line}: {one_line(finding.description, 200)}"
         if earlier is not None and earlier in claimed:
             found[earlier] = f"the recheck still reports it, as {said}"
         elif earlier is not None and earlier.severity.rank >= finding.severity.rank:
             others.remove(earlier)
         elif finding.severity.serious:
-            suspects = [f for f in claimed if _gap(f, finding, made) <= _NEAR_LINES] or claimed
+            suspects = [f for f in claimed if edit.gap(f, finding) <= _NEAR_LINES] or claimed
             found |= dict.fromkeys(suspects, f"the recheck reports something new, {said}")
     return found
 
@@ -48,28 +82,22 @@ def _looked_again(finding: Finding, recheck: ArtifactResult) -> bool:
 
 
 def _trace(
-    finding: Finding, claimed: Collection[Finding], others: list[Finding], made: Sequence[Change]
+    finding: Finding, claimed: Collection[Finding], others: list[Finding], edit: _Edit
 ) -> Finding | None:
     """Give the earlier finding that this one repeats. In doubt, it is one that was claimed."""
-    on_new_lines = any(c.new_start < finding.end_line and finding.line <= c.new_end for c in made)
 
     def repeats(earlier: Finding) -> bool:
         alike = _similarity(earlier, finding) >= _SIMILAR
-        near = _gap(earlier, finding, made) <= _NEAR_LINES
+        near = edit.gap(earlier, finding) <= _NEAR_LINES
         if earlier in claimed:  # the edit may have moved the defect
-            return alike or ((near or on_new_lines) and _same_concern(earlier, finding))
+            return alike or ((near or edit.wrote(finding)) and _same_concern(earlier, finding))
         return near and (alike or _same_concern(earlier, finding))
 
     return max(
         filter(repeats, [*claimed, *others]),
-        key=lambda f: (-_gap(f, finding, made), _similarity(f, finding), f in claimed),
+        key=lambda f: (-edit.gap(f, finding), _similarity(f, finding), f in claimed),
         default=None,
     )
-
-
-def _gap(earlier: Finding, later: Finding, made: Sequence[Change]) -> int:
-    first, last = moved(earlier.line, earlier.end_line, made)
-    return max(first - later.end_line, later.line - last, 0)
 
 
 def _same_concern(a: Finding, b: Finding) -> bool:
