@@ -115,6 +115,8 @@ class MockService(ThreadingHTTPServer):
         self.script = script
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests: list[Request] = []
+        self.pages: dict[str, object] = {}
+        """For further paths, as of a login: JSON, an `HttpError` or a function that gives one."""
         self.refused: list[str] = []
         """The hosts that a client tried to reach with this service as its proxy."""
         self.hanging = threading.Semaphore(0)
@@ -146,13 +148,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         # Codex tries a WebSocket first, and only 426 makes it fall back at once.
-        self._fail(HttpError(426 if "upgrade" in self.headers else 404))
+        return self._fail(HttpError(426)) if "upgrade" in self.headers else self._page()
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         request = Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
         if request.wire not in _WIRES:
-            return self._fail(HttpError(404))
+            return self._page()
         self.server.requests.append(request)
         reply = self.server.script(request)
         if isinstance(reply, HttpError):
@@ -169,6 +171,13 @@ class _Handler(BaseHTTPRequestHandler):
         )
         end = "data: [DONE]\n\n" if request.wire == "completions" else ""
         return self._send(200, stream + end, {"content-type": "text/event-stream"})
+
+    def _page(self) -> None:
+        page = self.server.pages.get(self.path, HttpError(404))
+        page = page() if callable(page) else page
+        if isinstance(page, HttpError):
+            return self._fail(page)
+        return self._send(200, json.dumps(page), {"content-type": "application/json"})
 
     def _hang(self) -> None:
         self.server.hanging.release()

@@ -1,0 +1,109 @@
+"""The `anthropic` adapter: the Messages API, with the shared prefix cached."""
+
+import time
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from quorum_claude.messages import EFFORTS, VENDOR_ENV, VENDOR_URL, Transcript
+from quorum_core import (
+    Answer,
+    Failure,
+    ModelConfig,
+    Price,
+    QuorumError,
+    Task,
+    find_key,
+    list_price,
+    model_family,
+)
+
+_PAUSES_BEFORE_RETRIES = (0.5, 1.0)
+
+
+class AnthropicApi:
+    def __init__(self, config: ModelConfig) -> None:
+        self._config = config
+        self._url = config.base_url or VENDOR_URL
+        self._effort = config.options.get("effort")
+        if self._effort not in (None, *EFFORTS):
+            raise QuorumError(f"Set models.{config.name}.effort to {' or '.join(EFFORTS)}.")
+
+    @cached_property
+    def _key(self) -> str | None:
+        return find_key(self._config, vendor_env=VENDOR_ENV, vendor_url=VENDOR_URL)
+
+    def _key_remedy(self) -> str:
+        config = self._config
+        if config.api_key_env:
+            return f"Set {config.api_key_env} to a valid key."
+        if config.base_url and config.name == config.adapter:
+            return f"Name the variable that holds the key in models.{config.name}.api_key_env."
+        variable = "" if config.base_url else f", or set {VENDOR_ENV}"
+        return f"Store a valid key with `quorum auth set {config.name}`{variable}."
+
+    def check(self) -> str | None:
+        if self._key is None:
+            # A local server may want none.
+            optional = self._config.base_url and not self._config.api_key_env
+            return None if optional else f"{self._config.name} has no key. {self._key_remedy()}"
+        if not (self._key.isascii() and self._key.isprintable()):
+            return f"The key of {self._config.name} has stray characters. {self._key_remedy()}"
+        return None
+
+    def family(self, model: str) -> str | None:
+        return model_family(model)
+
+    def price(self, model: str) -> Price | None:
+        return list_price(self._url, model)
+
+    def complete(self, task: Task, deadline: float) -> Answer | Failure:
+        if problem := self.check():
+            return Failure("auth", problem)
+        # The SDK takes two seconds to import, and `quorum doctor` does not need it.
+        from quorum_claude.transport import stream
+
+        for pause in (*_PAUSES_BEFORE_RETRIES, None):
+            transcript = Transcript()
+            ending = stream(self._url, self._key, self._request(task), transcript, deadline)
+            if not (ending.transient and pause and time.monotonic() + pause < deadline):
+                break
+            time.sleep(pause)
+        failure = ending.failure or _incomplete(transcript)
+        if failure is None:
+            return Answer(transcript.text, model=transcript.model, usage=transcript.usage())
+        if failure.kind == "auth":
+            failure = attrs.evolve(failure, message=f"{failure.message}. {self._key_remedy()}")
+        return transcript.account_for(failure)
+
+    def _request(self, task: Task) -> dict[str, Any]:
+        output: dict[str, Any] = {"format": {"type": "json_schema", "schema": task.schema}}
+        return {
+            "model": task.model_id,
+            "max_tokens": self._config.max_output_tokens,
+            "system": task.system,
+            "messages": [{"role": "user", "content": _content(task)}],
+            "output_config": output | ({"effort": self._effort} if self._effort else {}),
+        }
+
+
+def _content(task: Task) -> list[dict[str, Any]]:
+    shared, rest = task.prompt[: task.shared_prefix], task.prompt[task.shared_prefix :]
+    # The API rejects a blank block, and charges extra for a breakpoint that no sibling reads.
+    if not shared.strip():
+        return [{"type": "text", "text": task.prompt}]
+    cached = {"type": "text", "cache_control": {"type": "ephemeral"}}
+    if not rest.strip():
+        return [cached | {"text": task.prompt}]
+    return [cached | {"text": shared}, {"type": "text", "text": rest}]
+
+
+def _incomplete(transcript: Transcript) -> Failure | None:
+    if transcript.stop_reason is None and transcript.model is None:
+        return Failure("server", "the reply is not a stream of the Messages API. Check base_url.")
+    if transcript.stop_reason is None:
+        return Failure("truncated", "the reply broke off before its end")
+    if transcript.stop_reason != "end_turn":
+        return Failure("error", f"the answer ended with {transcript.stop_reason}")
+    return None if transcript.text.strip() else Failure("error", "the answer is empty")

@@ -1,0 +1,64 @@
+"""Following the Messages API's stream of events, which the CLI relays and the SDK yields."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from quorum_core import Failure, Usage
+
+VENDOR_URL = "https://api.anthropic.com"
+VENDOR_ENV = "ANTHROPIC_API_KEY"
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+
+_BAD_ENDINGS = {
+    "refusal": Failure("refusal", "the model refused to answer"),
+    "max_tokens": Failure("truncated", "the answer was cut off at max_output_tokens"),
+    "model_context_window_exceeded": Failure("truncated", "the answer filled the context window"),
+}
+
+
+@attrs.define
+class Transcript:
+    """What the service has said in one call, which may take several requests."""
+
+    model: str | None = None
+    text: str = ""
+    stop_reason: str | None = None
+    _counts: list[dict[str, int]] = attrs.field(factory=list)
+
+    def take(self, event: Mapping[str, Any]) -> Failure | None:
+        """Note one event. Give a failure if it ends the answer badly."""
+        if event["type"] == "message_start":
+            self.model, self.text, self.stop_reason = event["message"].get("model"), "", None
+            self._counts.append({})
+            self._count(event["message"].get("usage"))
+        elif event["type"] == "content_block_delta":
+            self.text += event["delta"].get("text", "")
+        elif event["type"] == "message_delta":
+            self._count(event.get("usage"))
+            self.stop_reason = event["delta"].get("stop_reason")
+            return _BAD_ENDINGS.get(str(self.stop_reason))
+        return None
+
+    def _count(self, usage: Mapping[str, Any] | None) -> None:
+        # Within one request each figure is a running total.
+        self._counts[-1] |= {k: v for k, v in (usage or {}).items() if isinstance(v, int)}
+
+    def usage(self, cost_usd: float | None = None) -> Usage:
+        def total(name: str) -> int:
+            return sum(counts.get(name, 0) for counts in self._counts)
+
+        cached = total("cache_read_input_tokens")
+        return Usage(
+            input_tokens=total("input_tokens") + total("cache_creation_input_tokens") + cached,
+            output_tokens=total("output_tokens"),
+            cached_tokens=cached,
+            cost_usd=cost_usd,
+        )
+
+    def account_for(self, failure: Failure, cost_usd: float | None = None) -> Failure:
+        """Add what was spent. Once the model has begun, the service cannot be called silent."""
+        begun = self._counts and failure.kind in ("server", "unavailable", "rate_limit")
+        kind = "error" if begun else failure.kind
+        return attrs.evolve(failure, kind=kind, usage=self.usage(cost_usd))

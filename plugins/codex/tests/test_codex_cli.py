@@ -1,0 +1,125 @@
+import base64
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import ClassVar
+
+import attrs
+import pytest
+
+import quorum_codex
+from support import vendor_stand_in, vendor_suite
+from support.vendor_suite import CLEAN, answered, failed
+from support.vendors import HttpError, Say
+
+[SPEC] = quorum_codex.quorum_model_adapters()
+
+
+def token(expires):
+    account = {"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}
+    claims = json.dumps({"exp": expires, "https://api.openai.com/auth": account})
+    return f"e30.{base64.urlsafe_b64encode(claims.encode()).decode().rstrip('=')}.signature"
+
+
+def tokens(expires, refresh):
+    return {"id_token": token(expires), "access_token": token(expires), "refresh_token": refresh}
+
+
+class TestStandIn(vendor_stand_in.StandInSuite):
+    spec = SPEC
+
+    def test_the_use_of_a_tool_ends_the_call(self, project):
+        event = json.dumps({"type": "item.started", "item": {"type": "command_execution"}})
+        assert "used a tool" in failed(self.ask(project, f"echo '{event}'; sleep 100")).message
+
+
+class TestCodex(vendor_suite.AgentCliSuite):
+    spec = SPEC
+    leaks: ClassVar = {"project/AGENTS.md", "home/.codex/AGENTS.md"}
+
+    @pytest.fixture
+    def command(self, cli, mock, monkeypatch):
+        """Codex with its built-in provider, whose every address is the mock."""
+        monkeypatch.setenv("CODEX_REFRESH_TOKEN_URL_OVERRIDE", f"{mock.url}/token")
+        return [
+            *(str(cli.program), "--disable", "enable_request_compression"),
+            *("-c", f"openai_base_url='{mock.url}/v1'", "-c", f"chatgpt_base_url='{mock.url}'"),
+        ]
+
+    @pytest.fixture
+    def logged_in(self, build, command, project, mock):
+        """A ChatGPT login whose token has expired."""
+        mock.pages["/token"] = tokens(4_000_000_000, "second")
+        login = {
+            "auth_mode": "chatgpt",
+            "tokens": tokens(1, "first") | {"account_id": "account"},
+            "last_refresh": "2020-01-01T00:00:00Z",
+        }
+        (project.home / ".codex").mkdir(exist_ok=True)
+        (project.home / ".codex" / "auth.json").write_text(json.dumps(login))
+        return build(base_url=None, api_key_env=None, command=command)
+
+    def test_a_refreshed_login_is_kept_and_serves_no_gateway(
+        self, logged_in, build, project, mock, task
+    ):
+        answered(self.ask(logged_in, task))
+        answered(self.ask(build(api_key_env=None), task))
+        assert [request.key for request in mock.requests] == [token(4_000_000_000), ""]
+        login = json.loads((project.home / ".codex" / "auth.json").read_text())
+        assert login["tokens"]["refresh_token"] == "second"
+
+    def test_parallel_calls_spend_the_refresh_token_once(self, logged_in, mock, task):
+        refreshes = []
+
+        def refresh():
+            refreshes.append(1)
+            time.sleep(0.5)
+            return tokens(4_000_000_000, "second")
+
+        mock.pages["/token"] = refresh
+        assert logged_in.check() is None
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(lambda _: answered(self.ask(logged_in, task)), range(3)))
+        assert len(refreshes) == 1
+
+    def test_a_key_in_the_environment_serves(self, build, command, mock, task, monkeypatch):
+        monkeypatch.setenv("CODEX_API_KEY", "from-the-environment")
+        adapter = build(base_url=None, api_key_env=None, command=command)
+        assert adapter.check() is None
+        answered(self.ask(adapter, task))
+        assert mock.requests[0].key == "from-the-environment"
+
+    def test_a_refused_login_says_how_to_log_in(self, logged_in, backend, mock, task):
+        backend.fail(401)
+        mock.pages["/token"] = HttpError(401)
+        failure = failed(self.ask(logged_in, task))
+        assert failure.kind == "auth"
+        assert failure.message.endswith("Run `codex login`.")
+
+    def test_a_login_in_the_keyring_keeps_its_home(self, build, project, task):
+        project.write("codex/config.toml", "cli_auth_credentials_store = 'keyring'\n")
+        seen = project.home / "seen"
+        script = f'#!/bin/sh\necho "$CODEX_HOME $*" >> {seen}; echo \'{{"models": []}}\'\n'
+        project.write("fake", script).chmod(0o755)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CODEX_HOME", "codex")
+            self.ask(build(base_url=None, api_key_env=None, command="./fake"), task)
+        call = seen.read_text().splitlines()[-1]
+        assert call.startswith(f"{project.root / 'codex'} ")
+        assert 'cli_auth_credentials_store="keyring"' in call
+
+    @pytest.mark.parametrize("model", [SPEC.tier1, "gpt-5.5", "not-in-the-catalog"])
+    def test_no_model_gets_a_tool(self, adapter, mock, task, model):
+        answered(self.ask(adapter, attrs.evolve(task, model_id=model)))
+        [request] = mock.requests
+        assert (request.body["model"], request.tools) == (model, [])
+        assert request.body["text"]["format"]["schema"] == task.schema
+
+    def test_a_refusal_is_named_and_its_tokens_count(self, adapter, backend, task):
+        backend.reply(Say(CLEAN, "refusal"))
+        failure = failed(self.ask(adapter, task))
+        assert (failure.kind, failure.usage.output_tokens) == ("refusal", 50)
+
+    def test_input_past_the_limit_of_the_cli_is_a_failure_of_context(self, adapter, task):
+        task = attrs.evolve(task, prompt="word " * 210_000)
+        assert failed(self.ask(adapter, task)).kind == "context"

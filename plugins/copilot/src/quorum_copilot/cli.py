@@ -1,0 +1,102 @@
+"""The `copilot` adapter: one isolated run of the Copilot CLI for each task."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import attrs
+
+from quorum_copilot.events import Session, read_usage
+from quorum_copilot.login import stored_login
+from quorum_core import AgentCli, Answer, Failure, Price, Task, list_price
+
+_ONE_ANSWER = (
+    # `none` is a tool that does not exist. An empty list would leave every tool on.
+    *("--available-tools=none", "--agent", "quorum-critic", "--output-format", "json"),
+    *("--no-custom-instructions", "--disable-builtin-mcps", "--no-ask-user", "--disallow-temp-dir"),
+    *("--no-remote-export", "--no-auto-update", "--disable-client-telemetry"),
+)
+# The CLI has no flag for a system prompt or a schema. An agent's text is the nearest thing.
+_AGENT = """---
+name: quorum-critic
+description: Answers one question with one JSON object
+---
+{system}
+
+You have no tools. Reply once, with nothing but a JSON object that fits this JSON Schema:
+{schema}
+"""
+_SET_UP_VARIABLES = ("COPILOT_ALLOW_ALL", "COPILOT_CUSTOM_INSTRUCTIONS_", "COPILOT_SKILLS_")
+_TOKENS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
+_PROVIDER = "COPILOT_PROVIDER_"
+_NOT_LOGGED_IN = Failure("auth", "copilot is not logged in")
+
+
+class CopilotCli(AgentCli):
+    program = "copilot"
+    npm_package = "@github/copilot"
+    tested_version = "1.0.102"
+    efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+    login_command = "copilot login"
+    vendor_env = "COPILOT_GITHUB_TOKEN"
+    vendor_url = "https://api.githubcopilot.com"
+
+    def price(self, model: str) -> Price | None:
+        return list_price(self.config.base_url or self.vendor_url, model)
+
+    def check_login(self, scratch: Path) -> Failure | None:
+        # The CLI has no status command, so this only looks for something to log in with.
+        variables = any(os.environ.get(name) for name in (*_TOKENS, f"{_PROVIDER}BASE_URL"))
+        found = not self.uses_login or variables or stored_login() or shutil.which("gh")
+        return None if found else _NOT_LOGGED_IN
+
+    def ask(self, task: Task, scratch: Path, deadline: float) -> Answer | Failure:
+        # Only another home keeps the user's hooks and MCP servers from starting, and the prompt
+        # out of the user's session history.
+        home, usage = scratch / "home", scratch / "usage.json"
+        (home / "agents").mkdir(parents=True)
+        agent = _AGENT.format(system=task.system, schema=json.dumps(task.schema))
+        (home / "agents" / "quorum-critic.agent.md").write_bytes(agent.encode(errors="replace"))
+        if self.uses_login:
+            (home / "config.json").write_text(json.dumps(stored_login()), encoding="utf-8")
+        arguments = [
+            *_ONE_ANSWER,
+            *(f"--model={task.model_id}", "--usage-output-file", str(usage)),
+            *(("--reasoning-effort", self.effort) if self.effort else ()),
+        ]
+        env = self._environment() | {"COPILOT_HOME": str(home)}
+        session = Session()
+        done = self.run(
+            arguments,
+            scratch=scratch,
+            env=env,
+            stdin=task.prompt,
+            deadline=deadline,
+            on_event=session.take,
+        )
+        if isinstance(done, Failure):
+            return done
+        outcome = session.outcome(read_usage(usage))
+        if outcome is None and "authentication" in done.stderr.lower():
+            return Failure("auth", done.stderr.strip().partition("\n")[0])
+        # The CLI names the model that it was asked for, even when it sent another name.
+        sent = env.get(f"{_PROVIDER}BASE_URL") and env.get(f"{_PROVIDER}WIRE_MODEL")
+        if isinstance(outcome, Answer) and sent:
+            return attrs.evolve(outcome, model=sent)
+        return outcome or self.no_answer(done)
+
+    def _environment(self) -> dict[str, str]:
+        if self.uses_login:
+            return self.environment(without=_SET_UP_VARIABLES)
+        env = self.environment(without=(*_SET_UP_VARIABLES, *_TOKENS, _PROVIDER))
+        if not self.config.base_url:
+            return env | {self.vendor_env: self.key or ""}
+        provider = {
+            "BASE_URL": self.config.base_url,
+            "API_KEY": self.key,
+            "MAX_PROMPT_TOKENS": self.config.context_tokens,
+            "MAX_OUTPUT_TOKENS": self.config.max_output_tokens,
+        }
+        env |= {f"{_PROVIDER}{name}": str(value) for name, value in provider.items() if value}
+        return env | {"COPILOT_OFFLINE": "true"}

@@ -1,0 +1,72 @@
+"""Tests of the CLI adapters in which a shell script plays the program, so they need no Node."""
+
+import sys
+from typing import ClassVar
+
+import pytest
+
+from quorum_core import Adapter, AdapterSpec, Answer, Failure, ModelConfig, QuorumError
+from quorum_core.testing import Project
+from quorum_core.testing.adapter_contract import AdapterContract, sample_task
+from support.vendor_suite import CLEAN, failed
+from support.vendors import KEY, PACKAGES
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in programs are POSIX scripts")
+class StandInSuite:
+    """The subclass sets `spec`."""
+
+    spec: ClassVar[AdapterSpec]
+
+    def adapter(self, **options: object) -> Adapter:
+        config = ModelConfig(
+            name="vendor", adapter=self.spec.name, api_key_env="MOCK_KEY", options=options
+        )
+        return self.spec.factory(config)
+
+    @pytest.fixture(autouse=True)
+    def _key(self, project: Project, monkeypatch: pytest.MonkeyPatch) -> None:
+        monkeypatch.setenv("MOCK_KEY", KEY)
+
+    def ask(self, project: Project, script: str) -> Answer | Failure:
+        catalog = """case "$*" in *--bundled) echo '{"models": []}'; exit;; esac"""
+        project.write("bin/fake cli", f"#!/bin/sh\n{catalog}\n{script}\n").chmod(0o755)
+        return AdapterContract().ask(self.adapter(command="bin/fake cli"), sample_task())
+
+    def test_a_missing_program_says_how_to_install_it(self, project: Project) -> None:
+        adapter = self.adapter(command="no-such-program")
+        assert f"npm install -g {PACKAGES[self.spec.name][0]}" in str(adapter.check())
+        assert failed(AdapterContract().ask(adapter, sample_task())).kind == "unavailable"
+
+    @pytest.mark.parametrize("command", ["", [], 3, {"path": "x"}, None, [["x"]]])
+    def test_a_malformed_command_is_refused(self, project: Project, command: object) -> None:
+        with pytest.raises(QuorumError, match="command to a path"):
+            self.adapter(command=command)
+
+    @pytest.mark.parametrize("output", ["", "All good", "[]", CLEAN, '{"type": "result"}'])
+    def test_exit_code_zero_is_not_an_answer(self, project: Project, output: str) -> None:
+        failed(self.ask(project, f"echo '{output}'"))
+
+    def test_a_crash_keeps_its_reason(self, project: Project) -> None:
+        failure = failed(self.ask(project, "echo 'out of memory' >&2; exit 7"))
+        assert failure.kind == "error"
+        assert failure.message.endswith("exit code 7 and no answer: out of memory")
+
+    def test_the_program_starts_in_an_empty_folder_outside_the_calling_agent(
+        self, project: Project, monkeypatch: pytest.MonkeyPatch
+    ) -> None:
+        for name in ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_CLI"):
+            monkeypatch.setenv(name, "from-the-caller")
+        monkeypatch.setenv("GIT_DIR", "from-the-caller")
+        monkeypatch.setenv("HTTPS_PROXY", "from-the-user")
+        self.ask(project, f"env > {project.home}/env; ls -A > {project.home}/ls")
+        variables = (project.home / "env").read_text()
+        assert ("from-the-caller" in variables, "from-the-user" in variables) == (False, True)
+        assert (project.home / "ls").read_text() == ""
+
+    def test_neither_the_key_nor_the_prompt_is_an_argument(self, project: Project) -> None:
+        self.ask(project, f'echo "$@" > {project.home}/arguments; cat > {project.home}/stdin')
+        arguments = (project.home / "arguments").read_text()
+        assert "--model=test-model" in arguments
+        assert [text for text in (KEY, sample_task().prompt) if text in arguments] == []
+        assert (project.home / "stdin").read_text().endswith(sample_task().prompt)
