@@ -38,6 +38,7 @@ class _Display:
         self._step = 0
         self._warnings: Counter[str] = Counter()
         self._held_back = 0
+        self._printed = False
 
     def show(self, event: Event) -> None:
         with self._lock:
@@ -56,6 +57,8 @@ class _Display:
             self._bar = None
         if self._held_back:
             self._print(f"⚠️ {plural(self._held_back, 'more warning')}; --verbose shows them all.")
+        if self._printed and sys.stderr.isatty():
+            click.echo(err=True)  # The report follows on the same screen.
 
     def _narrates(self, event: Event) -> bool:
         return self._total == 1 and event.kind in ("dispatched", "waiting")
@@ -88,6 +91,7 @@ class _Display:
 
     def _print(self, message: str) -> None:
         line = log_safe(one_line(message))
+        self._printed = True
         if self._bar:
             self._bar.print_above(line)
         else:

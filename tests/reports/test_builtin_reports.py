@@ -184,8 +184,39 @@ def test_text_stays_short_for_ten_thousand_files():
     assert len(report.splitlines()) < 150
     assert report.startswith("HIGH  worst.py:12")
     assert "Files, worst first\n  REVISE  worst.py" in report
-    assert "Not shown: 9,975 LOW" in report
+    assert "Not shown: 9,999 LOW" in report
     assert "quorum report runs/1 --format markdown" in report
+
+
+@pytest.mark.parametrize("severity", [Severity.CRITICAL, Severity.LOW])
+def test_a_batch_shows_25_findings(severity):
+    many = [attrs.evolve(FINDING, path=f"m{n}.py", severity=severity) for n in range(30)]
+    report = text(with_findings(*many))
+    assert report.count(FINDING.description) == 25
+    assert f"Not shown: 5 {severity}" in report
+
+
+def test_a_narrow_terminal_folds_quotes_and_leaves_commands_whole(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    note = "To go on, run: quorum run --resume .quorum/runs/20260115-093000"
+    result = with_findings(attrs.evolve(FINDING, evidence_result="x" * 50))
+    report = text(attrs.evolve(result, notes=(note,)))
+    assert f"    12 | {'x' * 31}\n       | {'x' * 19}\n" in report
+    assert note in report
+
+
+@both
+def test_an_offline_run_says_so_when_it_is_degraded_too(show):
+    report = show(attrs.evolve(clean_result(Status.DEGRADED), offline_requested=True))
+    assert "DEGRADED: 3 of 4" in report
+    assert "OFFLINE: no model was used." in report
+
+
+@both
+def test_a_run_without_files_claims_no_check(show):
+    report = show(attrs.evolve(clean_result(Status.OFFLINE), artifacts=()))
+    assert "OFFLINE" in report
+    assert "pre-screen ran" not in report
 
 
 def test_one_cause_in_many_files_is_said_once():

@@ -35,7 +35,7 @@ class TextReport:
     def render(self, result: RunResult) -> str:
         words = Wording(result)
         findings = result.findings
-        limit = _FINDINGS_OF_A_BATCH if len(result.artifacts) > 1 else _FINDINGS_OF_A_FILE
+        limit = _how_many(findings, is_batch=len(result.artifacts) > 1)
         blocks = [
             *(_finding(finding, words) for finding in findings[:limit]),
             _rest(findings[limit:], result),
@@ -46,6 +46,13 @@ class TextReport:
             _outcome(result, words),
         ]
         return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+
+
+def _how_many(findings: Sequence[Finding], *, is_batch: bool) -> int:
+    """Where not all can be shown, minor findings do not fill the room that the others leave."""
+    limit = _FINDINGS_OF_A_BATCH if is_batch else _FINDINGS_OF_A_FILE
+    major = sum(finding.severity.rank >= Severity.MEDIUM.rank for finding in findings)
+    return min(major or limit, limit) if len(findings) > limit else limit
 
 
 def _finding(finding: Finding, words: Wording) -> Iterator[str]:
@@ -72,12 +79,20 @@ def _quote(lines: Sequence[tuple[int | None, str]]) -> Iterator[str]:
     texts = textwrap.dedent("\n".join(line for _, line in shown)).split("\n")
     for (number, _), line in zip(shown, texts, strict=True):
         cut = line if len(line) <= _QUOTE_WIDTH else line[:_QUOTE_WIDTH] + "…"
-        gutter = f"  {number or '':>{width}} |"
-        # With its gutter in front, the line cannot begin a command and can stay as it is.
-        text = log_safe(f"| {cut.expandtabs(4)}")[1:].rstrip()
-        yield click.style(gutter, dim=True) + text
+        for index, part in enumerate(_folded(cut.expandtabs(4).rstrip(), width + 5)):
+            gutter = f"  {'' if index else number or '':>{width}} |"
+            # With its gutter in front, a leading `::` is harmless and can stay as it is.
+            yield click.style(gutter, dim=True) + log_safe(f"| {part}")[1:].rstrip()
     if len(lines) > len(shown):
         yield click.style(f"  {'':>{width}} | ({len(lines) - len(shown):,} more lines)", dim=True)
+
+
+def _folded(line: str, margin: int) -> list[str]:
+    """Fold a line where the terminal would, so that it stays clear of the margin."""
+    if not (columns := _columns()):
+        return [line]
+    room = columns - margin
+    return [line[start : start + room] for start in range(0, len(line) or 1, room)]
 
 
 def _rest(findings: Sequence[Finding], result: RunResult) -> Iterator[str]:
@@ -106,12 +121,16 @@ def _prescreen(result: RunResult) -> list[str]:
 
 def _left_out(result: RunResult, words: Wording) -> list[str]:
     suppressed = words.suppressed()
-    skipped = [skip for skip in result.skipped if not skip.degrades]
+    skipped: dict[str, list[str]] = {}
+    for skip in result.skipped:
+        if not skip.degrades:
+            skipped.setdefault(skip.reason, []).append(skip.path)
+    skips = [f"{reason}: {some(paths, 3)}" for reason, paths in skipped.items()]
     findings = [f"{f.severity} {f.path}:{f.line}, id {f.id}: {f.reason}" for f in suppressed]
     return [
         *_section("Findings that do not count", _capped(findings, _ASIDES)),
         *([""] if suppressed and skipped else []),
-        *_section("Skipped", _capped([f"{s.path}: {s.reason}" for s in skipped], _ASIDES)),
+        *_section("Skipped", _capped(skips, _ASIDES)),
     ]
 
 
@@ -143,6 +162,7 @@ def _summary(result: RunResult, words: Wording) -> Iterator[str]:
     facts = words.facts()
     rows = {label: text for label, text in facts.items() if label in ("Rubric", "Models")}
     rows |= words.summary()
+    rows.pop("Skipped", None)  # They have a list of their own.
     rows["Run"] = result.run_dir
     if not result.artifacts:
         del rows["Rubric"]
@@ -155,13 +175,14 @@ def _summary(result: RunResult, words: Wording) -> Iterator[str]:
 
 def _outcome(result: RunResult, words: Wording) -> Iterator[str]:
     for banner in words.banners():
-        yield _prose(banner, fg="red" if banner.startswith("❌") else "yellow", bold=True)
+        yield _span(banner, fg="red" if banner.startswith("❌") else "yellow", bold=True)
     alone = len(result.artifacts) == 1 and not result.skipped
-    gaps = [gap if alone else f"{some(paths, 2)}: {gap}" for gap, paths in words.gaps().items()]
+    gaps = [gap if alone else f"{gap} ({some(paths, 2)})" for gap, paths in words.gaps().items()]
     yield from _capped(gaps, _ROWS)
     if result.pending:
         yield _item(f"Tasks: {some(result.pending, 2 * _ROWS)}")
-    yield from map(_prose, result.notes)
+    # Notes hold commands, which could not be pasted once they were wrapped.
+    yield from map(_span, result.notes)
     state = words.verdict
     if result.status not in (Status.COMPLETE, Status.FAILED):
         state += f" ({result.status})"
@@ -169,7 +190,9 @@ def _outcome(result: RunResult, words: Wording) -> Iterator[str]:
     files = result.artifacts[0].path if alone else plural(len(result.artifacts), "file")
     colour = _colour(result.verdict, words.reviewed)
     headline = click.style(f"Quorum Verdict: {state}", fg=colour, bold=True)
-    yield f"{headline}  {_span(f'{counts} in {files}')}" if counts else headline
+    yield (
+        f"{headline}  {_span(f'{counts} in {files}')}" if counts and result.artifacts else headline
+    )
 
 
 def _colour(verdict: Verdict | None, reviewed: bool) -> str:
@@ -198,11 +221,17 @@ def _span(text: str, **style: Any) -> str:
     return click.style(safe, **style) if style else safe
 
 
+def _columns() -> int:
+    """Give the terminal's width, or 0 where there is none worth fitting text to."""
+    columns = shutil.get_terminal_size((0, 0)).columns
+    return columns if columns >= 40 else 0
+
+
 def _prose(text: str, indent: str = "", *, hang: str = "", **style: Any) -> str:
     """Wrap for a terminal. Anywhere else a sentence stays on one line, where grep can find it."""
-    columns = min(shutil.get_terminal_size((0, 0)).columns, _WIDEST_PROSE)
+    columns = min(_columns(), _WIDEST_PROSE)
     wrapped = indent + one_line(text)
-    if columns >= 40 and len(wrapped) >= columns:
+    if 0 < columns <= len(wrapped):
         wrapped = textwrap.fill(
             wrapped,
             columns - 1,

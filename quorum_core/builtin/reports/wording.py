@@ -52,9 +52,9 @@ class Wording:
         banners = []
         if result.status not in (Status.COMPLETE, Status.OFFLINE):
             banners.append(_status_banner(result))
-        offline = [a for a in result.artifacts if a.status is Status.OFFLINE]
-        if offline or result.status is Status.OFFLINE:
-            banners.append(_offline_banner(offline))
+        statuses = {result.status, *(artifact.status for artifact in result.artifacts)}
+        if result.offline_requested or Status.OFFLINE in statuses:
+            banners.append(_offline_banner(result.artifacts))
         if rejection := result.rejection:
             before = f" The verdict was {rejection.previous_verdict}."
             banners.append(
@@ -247,9 +247,10 @@ def _status_banner(result: RunResult) -> str:
 
 def _offline_banner(artifacts: Sequence[ArtifactResult]) -> str:
     ran = sorted({c.name for a in artifacts for c in a.critics if c.status == "returned"})
+    banner = "⚠️ OFFLINE: no model was used."
     if not ran:
-        return "⚠️ OFFLINE: no model was used. Only the pre-screen ran."
-    banner = f"⚠️ OFFLINE: no model was used. What ran: the pre-screen, {', '.join(ran)}."
+        return f"{banner} Only the pre-screen ran." if artifacts else banner
+    banner += f" What ran: the pre-screen, {', '.join(ran)}."
     bare = sum(not artifact.critics and artifact.size > 0 for artifact in artifacts)
     return f"{banner} {plural(bare, 'file')} had only the pre-screen." if bare else banner
 

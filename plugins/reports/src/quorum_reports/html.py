@@ -49,7 +49,9 @@ def _hash(text: str) -> str:
 
 
 def _visible(value: object) -> object:
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return Markup("&#10;").join(printable(value).split("\n"))
 
 
 def _source(finding: Finding) -> list[tuple[int | None, str, bool]]:
