@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from quorum_core.events import Listener, ignore
 from quorum_core.opinion import gate
 from quorum_core.opinion.records import Intent
 from quorum_core.opinion.report import SecondOpinion
@@ -27,6 +28,7 @@ def seek_verdict(
     note: str | None = None,
     session: str | None = None,
     agent: str | None = None,
+    on_event: Listener | None = None,
     cwd: PathLike | None = None,
     config: PathLike | None = None,
     plugins: Iterable[object] = (),
@@ -34,12 +36,12 @@ def seek_verdict(
 ) -> SecondOpinion:
     """Put one finding, by its id or as a claim, to a model of another family.
 
-    `note` goes to the audit trail only. `session` and `agent` (`claude`, `codex` or `copilot`)
-    default to what the environment says. A spent attempt comes back with `refused` set; bad input
-    raises `QuorumError`. Nothing in this API confirms a candidate: only a person does.
+    `note` goes to the audit trail only. `session` and `agent` (`claude`, `codex`, `copilot`, or
+    the calling model's id) default to what the environment says. A spent attempt comes back with
+    `refused` set; bad input raises `QuorumError`. Nothing in this API confirms a candidate.
     """
     workspace = open_workspace(Registry(plugins), Tree.at(cwd), config, settings)
-    seeker = Seeker(workspace, session)
+    seeker = Seeker(workspace, session, on_event or ignore)
     finding = None
     if finding_id is not None:
         from quorum_core.reviewing.runs import find_finding

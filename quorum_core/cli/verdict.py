@@ -12,6 +12,7 @@ from quorum_core.api.opinions import seek_verdict
 from quorum_core.builtin.reports.wording import log_safe
 from quorum_core.cli import common
 from quorum_core.errors import QuorumError
+from quorum_core.events import Event
 from quorum_core.opinion import gate
 from quorum_core.opinion.display import render_audit, render_opinion
 from quorum_core.opinion.journal import Journal
@@ -20,6 +21,7 @@ from quorum_core.opinion.report import SecondOpinion
 from quorum_core.opinion.seeking import Seeker
 from quorum_core.opinion.sessions import calling_agent
 from quorum_core.process import kill_running_programs
+from quorum_core.text import one_line
 
 _INTENTS = click.Choice([intent.value for intent in Intent], case_sensitive=False)
 _SOURCES = click.Choice([source.value for source in Source], case_sensitive=False)
@@ -53,7 +55,7 @@ def command() -> None:
 def seek(output_format: str, **arguments: Any) -> int:
     """Put a finding from a run, or a claim, to the verifier. There is one try for each intent."""
     with _ending_children():
-        return _finish(seek_verdict(**arguments), output_format)
+        return _finish(seek_verdict(on_event=_tell, **arguments), output_format)
 
 
 @command.command()
@@ -70,7 +72,7 @@ def rebut(
     output_format: str,
 ) -> int:
     """Show the same verifier further lines, once, without any argument."""
-    seeker = Seeker(common.workspace(config), session)
+    seeker = Seeker(common.workspace(config), session, _tell)
     with _ending_children():
         opinion = seeker.rebut(finding_key, Intent(intent) if intent else None, evidence)
     return _finish(opinion, output_format)
@@ -136,6 +138,10 @@ def _ending_children() -> Iterator[None]:
         yield
     finally:
         kill_running_programs()
+
+
+def _tell(event: Event) -> None:
+    click.echo(one_line(event.message), err=True)
 
 
 def _ask(opinion: SecondOpinion) -> bool:

@@ -6,6 +6,7 @@ import attrs
 
 from quorum_core.caller import Caller
 from quorum_core.errors import QuorumError
+from quorum_core.events import Event, Listener, ignore
 from quorum_core.hookspecs import Dispatcher
 from quorum_core.models import Models
 from quorum_core.opinion import transitions
@@ -38,8 +39,10 @@ class _TooLateError(QuorumError):
 class Seeker:
     """One evaluation, of the tree as it is when the seeker is made."""
 
-    def __init__(self, workspace: Workspace, session: str | None) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, workspace: Workspace, session: str | None, on_event: Listener = ignore
+    ) -> None:
+        self._workspace, self._on_event = workspace, on_event
         self._journal = open_journal(workspace, session)
         self._ledger = self._journal.read()
         self._snapshot = take_snapshot(workspace.tree.root)
@@ -157,6 +160,9 @@ class Seeker:
         call = Caller(self._models)
         outcomes: dict[str, Outcome] = {}
         while (step := hear(packet, route, self._files, outcomes, CRITIC)).value is None:
+            for task in step.tasks:
+                looked = " again, with what it asked to see" if outcomes else ""
+                self._on_event(Event("dispatched", f"Asking {task.model_id}{looked}"))
             outcomes |= {task.key: outcome for task, outcome in dispatcher.run(step.tasks, call)}
         return step.value, list(outcomes.values())
 
