@@ -8,6 +8,7 @@
   language: python
   additional_dependencies: [./plugins/linters]
   types: [text]
+  exclude: (^|/)quorum-baseline\.json$
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
@@ -19,6 +20,8 @@
   args: [--offline]
   language: python
   additional_dependencies: [./plugins/linters]
+  # With only binary files to look at, Quorum would refuse to call the commit reviewed.
+  types: [text]
   pass_filenames: false
   stages: [pre-commit, pre-merge-commit]
   minimum_pre_commit_version: 3.2.0

@@ -83,7 +83,7 @@ def test_json_keeps_its_values_while_it_hides_commands():
         (Status.DEGRADED, ["⚠️ DEGRADED: 3 of 4 critics returned.", "code_hygiene failed: the"]),
         (Status.PARTIAL, ["⚠️ PARTIAL: only correctness", "answered 401"]),
         (Status.FAILED, ["❌ QUORUM_FAILED: All critics failed", "answered 401"]),
-        (Status.PENDING, ["⏳ PENDING", "NO VERDICT", "did not answer yet"]),
+        (Status.PENDING, ["⏳ PENDING", "NO VERDICT", "Not every critic has answered yet"]),
         (Status.OFFLINE, ["OFFLINE: no model was used. Only the pre-screen ran."]),
     ],
 )
@@ -203,6 +203,14 @@ def test_a_narrow_terminal_folds_quotes_and_leaves_commands_whole(monkeypatch):
     report = text(attrs.evolve(result, notes=(note,)))
     assert f"    12 | {'x' * 31}\n       | {'x' * 19}\n" in report
     assert note in report
+    assert "\n  security  PC-003  id 0123456789ab\n" in report
+
+
+@both
+def test_a_pending_run_names_its_tasks_and_how_to_go_on(show):
+    pending = {"pending": ("aa11", "bb22"), "notes": ("Run quorum run --resume runs/1",)}
+    report = show(attrs.evolve(clean_result(Status.PENDING), **pending))
+    assert all(words in report for words in ("2 tasks", "aa11", "bb22", "--resume runs/1"))
 
 
 @both

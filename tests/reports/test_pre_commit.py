@@ -82,6 +82,8 @@ def test_our_packages_come_from_the_clone(hooks):
     [
         ({"good.py": "ANSWER = 42\n"}, True),
         ({"logo.png": b"\x89PNG\0\0", "LICENSE": "Free.\n", "data.csv": "a,b\n"}, True),
+        ({"logo.png": b"\x89PNG\0\0"}, True),
+        ({"quorum-baseline.json": '{"format": 1, "findings": []}\n'}, True),
         ({"--exit-zero": "", "a b.py": "def broken(:\n"}, False),
     ],
 )

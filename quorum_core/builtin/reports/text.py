@@ -18,6 +18,7 @@ _FINDINGS_OF_A_FILE = 100
 _FINDINGS_OF_A_BATCH = 25
 _ROWS = 10
 _ASIDES = 5
+_TASKS = 8
 _QUOTE_LINES = 6
 _QUOTE_WIDTH = 240
 _WIDEST_PROSE = 110
@@ -57,13 +58,11 @@ def _how_many(findings: Sequence[Finding], *, is_batch: bool) -> int:
 
 def _finding(finding: Finding, words: Wording) -> Iterator[str]:
     about = filter(None, [finding.critic, finding.criterion, f"id {finding.id}"])
-    yield "  ".join(
-        [
-            click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True),
-            _span(f"{finding.path}:{finding.line}", bold=True),
-            *(_span(part, dim=True) for part in about),
-        ]
-    )
+    severity = click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)
+    head = f"{severity}  {_span(f'{finding.path}:{finding.line}', bold=True)}"
+    tail = "".join(f"  {_span(part, dim=True)}" for part in about)
+    # An id that the terminal breaks in two is hard to copy.
+    yield from [head, tail] if 0 < _columns() < len(click.unstyle(head + tail)) else [head + tail]
     yield _prose(finding.description, "  ")
     yield from _quote(words.quote(finding))
     if related := finding.related:
@@ -137,7 +136,8 @@ def _left_out(result: RunResult, words: Wording) -> list[str]:
 def _files(result: RunResult, words: Wording) -> list[str]:
     if len(result.artifacts) < 2:
         return []
-    notable = [a for a in words.artifacts() if a.findings or a.status.rank > Status.OFFLINE.rank]
+    failing = (Status.DEGRADED, Status.PARTIAL, Status.FAILED)
+    notable = [a for a in words.artifacts() if a.findings or a.status in failing]
     rows = [(_state(a), one_line(a.path), a) for a in notable[:_ROWS]]
     state_width = max((len(state) for state, _, _ in rows), default=0)
     path_width = min(60, max((len(path) for _, path, _ in rows), default=0))
@@ -180,7 +180,8 @@ def _outcome(result: RunResult, words: Wording) -> Iterator[str]:
     gaps = [gap if alone else f"{gap} ({some(paths, 2)})" for gap, paths in words.gaps().items()]
     yield from _capped(gaps, _ROWS)
     if result.pending:
-        yield _item(f"Tasks: {some(result.pending, 2 * _ROWS)}")
+        more = " (--format json)" if len(result.pending) > _TASKS else ""
+        yield _item(f"Tasks: {some(result.pending, _TASKS)}{more}")
     # Notes hold commands, which could not be pasted once they were wrapped.
     yield from map(_span, result.notes)
     state = words.verdict

@@ -80,10 +80,10 @@ class Wording:
         causes: dict[str, list[str]] = {}
         for critic in artifact.critics:
             if critic.status == "failed":
-                causes.setdefault(f"failed: {critic.error or 'no cause'}", []).append(critic.name)
-            elif critic.status == "pending":
-                causes.setdefault("did not answer yet", []).append(critic.name)
-        gaps = [f"{', '.join(names)} {cause}" for cause, names in causes.items()]
+                causes.setdefault(critic.error or "no cause given", []).append(critic.name)
+        gaps = [f"{', '.join(names)} failed: {cause}" for cause, names in causes.items()]
+        if any(critic.status == "pending" for critic in artifact.critics):
+            gaps.append("Not every critic has answered yet")
         gaps += artifact.gaps
         gaps += [
             f"{rule.id} did not run: {rule.reason}"
