@@ -29,20 +29,20 @@ class Masking:
             long = {value for value in values if len(value) >= 15}
             self._values = ()
             self._indexes = [_Index(long, "Q", stride=8), _Index(values - long, "I", stride=2)]
-        self.text = _replace(text, [*pieces, *self._repeats(text)])
+        self.text = _replace(text, [*pieces, *self._repeats(text, pieces)])
 
     def scrub(self, text: str) -> str:
         """Mask the same credentials in another text, such as a rule's message."""
-        return _replace(text, self._repeats(text))
+        return _replace(text, self._repeats(text, []))
 
-    def _repeats(self, text: str) -> Iterator[Span]:
+    def _repeats(self, text: str, masked: list[Span]) -> Iterator[Span]:
         for value in self._values:
             start = text.find(value)
             while start >= 0:
                 yield start, start + len(value)
                 start = text.find(value, start + len(value))
         for index in self._indexes:
-            yield from index.find(text)
+            yield from index.find(text, masked)
 
 
 class _Index:
@@ -63,12 +63,16 @@ class _Index:
         self._words_at = [set(self._words(heads, offset)[::2]) for offset in range(stride)]
         self._any_word = set().union(*self._words_at)
 
-    def _words(self, data: bytes, shift: int) -> memoryview:
+    def _words(self, data: bytes | bytearray, shift: int) -> memoryview:
         rest = memoryview(data)[shift:]
         return rest[: len(rest) - len(rest) % self._width].cast(self._word_type)
 
-    def find(self, text: str) -> Iterator[Span]:
-        data = _bytes(text) if self._values else b""
+    def find(self, text: str, masked: list[Span]) -> Iterator[Span]:
+        """Of the spans that are `masked` anyway, only the starts are looked at."""
+        data = bytearray(_bytes(text) if self._values else b"")
+        for start, end in masked if self._values else ():
+            data[start:end] = bytes(end - start)
+            yield from self._starting_at(text, start)
         for shift in range(0, self._width, self._stride):
             words = self._words(data, shift)
             known = map(self._any_word.__contains__, words)

@@ -23,9 +23,12 @@ PATHOLOGICAL = {
     "chain.py": "x = " + "1+" * 50_000 + "1",
     "names.txt": "pass" * 250_000,
     "prefixes.txt": "eyJ-sk-" * 100_000,
+    "blanks.txt": ("password:" + " " * 280 + "???????\n") * 300,
+    # Found by fuzzing: each further digit doubled the time.
+    "digits.go": "dm" + "3" * 60 + 'inPasswd := "changeme"',
     "urls.txt": "://a:" * 100_000,
 }
-FILLER = "def f(a):\n    return a\n\n\n" * 12_000
+FILLER = "".join(f"def f{n}(a):\n    return a\n\n\n" for n in range(5000))
 
 
 @pytest.mark.parametrize("name", PATHOLOGICAL)
@@ -49,7 +52,7 @@ def test_a_large_module_is_not_cut_inside_a_statement(statement):
 
 @pytest.mark.parametrize("fault", ["return 1", "x = (", "from __future__ import annotations"])
 def test_an_error_deep_in_a_large_module_has_its_line(fault):
-    assert lines("PS-006", "a.py", f"{FILLER}{fault}\n{FILLER}") == [48_001]
+    assert lines("PS-006", "a.py", f"{FILLER}{fault}\n{FILLER}") == [20_001]
 
 
 def test_thousands_of_secrets_are_all_masked():

@@ -25,7 +25,8 @@ _REWRITES = (
     # `except Error, e:` is valid again, but whoever writes it means Python 2.
     (
         (3, 14),
-        r"(?m)^([ \t]*+except\*? *+)((?:[\w.]++ *+, *+)++(?!(?:e|ex|exc|err|msg|why) *:)[\w.]*+) *:",
+        r"(?m)^([ \t]*+except\*? *+)"
+        r"((?:[\w.]++ *+, *+)++(?!(?:e|ex|exc|err|msg|why) *:)[\w.]*+) *:",
         r"\1(\2):",
     ),
     ((3, 15), r"(?m)^([ \t]*+)lazy[ \t]+(?=import |from )", r"\1"),

@@ -12,7 +12,8 @@ from quorum_core.checks import Hit, Skip
 
 _FILENAME = "<artifact>"
 _ONLY_PARSE = 0x400  # ast.PyCF_ONLY_AST, without the cost of importing ast
-_PART_SIZE = 250_000
+_MAX_SIZE_AT_ONCE = 200_000
+_PART_SIZE = 20_000
 _MAX_SIGNS_IN_PART = 1_200_000
 _TOP_LEVEL = Pattern(r"\n(?!else|elif|except|finally)(?=[A-Za-z_@])")
 _LEFT_OPEN = Pattern(r"never closed|unterminated triple")
@@ -44,7 +45,7 @@ class PythonSyntax:
 def _first_error(source: bytes | str, artifact: Artifact) -> SyntaxError | None:
     # A stub is never run, so only its grammar counts.
     flags = _ONLY_PARSE if artifact.suffix == ".pyi" else 0
-    if len(source) <= _PART_SIZE:
+    if len(source) <= _MAX_SIZE_AT_ONCE:
         return _compile(source, flags)
     return _first_error_in_parts(source if isinstance(source, str) else artifact.text, flags)
 
@@ -55,15 +56,17 @@ def _first_error_in_parts(text: str, flags: int) -> SyntaxError | None:
     while start < len(text):
         cut = _TOP_LEVEL.re.search(text, start + size)
         end = cut.end() if cut else len(text)
-        if sum(text.count(sign, start, end) for sign in ",(=+.\n") > _MAX_SIGNS_IN_PART:
+        part = text[start:end]
+        if sum(map(part.count, ",(=+.\n")) > _MAX_SIGNS_IN_PART:
             raise MemoryError
-        # This keeps the line numbers, and makes a late `__future__` import the error that it is.
-        lead = "pass" + "\n" * text.count("\n", 0, start) if start else ""
-        error = _compile(lead + text[start:end], flags)
+        # A statement in front makes a late `__future__` import the error that it is.
+        lead = "pass\n" if start else ""
+        error = _compile(lead + part, flags)
         if error is None:
             start, size, previous = end, _PART_SIZE, None
         elif not cut or (str(error) == previous and not _LEFT_OPEN.re.search(error.msg)):
-            return error
+            # Once more with its true line numbers, which the message may name too.
+            return _compile(lead + "\n" * (text.count("\n", 0, start) - 1) + part, flags)
         else:
             # The cut may be the cause, in which case more text changes the error.
             size, previous = 2 * (end - start), str(error)

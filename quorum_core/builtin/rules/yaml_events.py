@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from _ruamel_yaml import CParser
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 
 from quorum_core.builtin.rules.scanning import MAX_HITS
 from quorum_core.checks import Skip

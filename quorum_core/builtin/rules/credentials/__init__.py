@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from quorum_core.artifact import Artifact
 from quorum_core.builtin.rules.credentials.assignments import assigned_secrets
 from quorum_core.builtin.rules.credentials.logins import login_secrets
-from quorum_core.builtin.rules.credentials.tokens import private_keys, provider_tokens
 from quorum_core.builtin.rules.credentials.source import Source
+from quorum_core.builtin.rules.credentials.tokens import private_keys, provider_tokens
 from quorum_core.builtin.rules.credentials.values import Secret
 from quorum_core.builtin.rules.scanning import LineCounter
 from quorum_core.checks import Hit

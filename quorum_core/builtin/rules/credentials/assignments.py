@@ -4,7 +4,7 @@ import enum
 import re
 from collections.abc import Iterator
 
-from quorum_core.builtin.rules.credentials.names import NAME_CORE, expectation
+from quorum_core.builtin.rules.credentials.names import KEY_IN_WORDS, NAME_CORE, expectation
 from quorum_core.builtin.rules.credentials.source import Source
 from quorum_core.builtin.rules.credentials.values import (
     Secret,
@@ -15,6 +15,8 @@ from quorum_core.builtin.rules.credentials.values import (
 from quorum_core.builtin.rules.scanning import Locator, Pattern, line_before
 
 _MESSAGE = "A literal value under a name that suggests a credential."
+_MAX_QUOTED_LENGTH = 8192
+_MAX_BARE_LENGTH = 2048
 _CODE = Pattern(
     r"\.(?:py[iw]?|[cm]?[jt]sx?|go|rs|java|kt|scala|cs|[ch](?:pp)?|cc|rb|php|swift|dart|lua|pl|tf)$"
 )
@@ -29,14 +31,14 @@ class _Syntax(enum.Enum):
     UNKNOWN = "either, as in a diff or a document"
 
 
-_NEXT_LINE = r"[ \t]*(?:\n[-+]?[ \t]*)?"
+_NEXT_LINE = r"[ \t]*(?:\\?\n[-+]?[ \t]*)?"
 _CLOSERS = r"(?:\\?[\"'`\]]|\*\*|\[\d*\]|\})*"
 _TYPE = r"(?:[ \t]*:[ \t]*[\w&'\[\].|?<> ]+|[ \t]+(?:as )?string)"
 _VALUE_KEY = r"(?:value|default)\\?[\"']?[ \t]*[:=]"
 # Each way to bind a name to a value. Both RE2 and `re` read them; the first that fits counts.
 _BINDINGS = {
     "pair": rf"{_CLOSERS}[ \t]*[,{{]?{_NEXT_LINE}\\?[\"']?\b{_VALUE_KEY}",
-    "element": rf"(?:</key>{_NEXT_LINE}<string|[\"']?(?: \w+=\"[^\"\n]*\")*)>"
+    "element": rf"(?:</key>{_NEXT_LINE}<string|</name>{_NEXT_LINE}<value|[\"']?(?: \w+=\"[^\"\n]*\")*)>"
     rf"{_NEXT_LINE}(?:<value>)?(?:<!\[cdata\[)?",
     "quoted": rf"(?:{_TYPE}[ \t]*=[ \t]*[a-z@]?|[ \t]*\(|[ \t]+(?:is |\| *)?"
     rf"|{_CLOSERS}\)?[ \t]*(?:,|[=!]==?|\|\||\?\?|or |-eq |<-)[ \t]*)[\"'`][^\s,;)]",
@@ -45,31 +47,37 @@ _BINDINGS = {
 }
 _NAME = rf"{NAME_CORE}[\w-]*"
 # Enough of a value to pass over `tokens: 12` at RE2's speed.
-_VALUE_START = rf"{_NEXT_LINE}(?:[^\s\"']{{6}}|[^\s,]{{0,3}}[\"'`(]|[|>&!]|new )"
+_VALUE_START = rf"{_NEXT_LINE}(?:[^\s\"']{{6}}|[^\s,]{{0,3}}[\"'`(\[]|[|>&!]|new )"
 _PLACE = Locator(
     rf"{_NAME}(?:{_BINDINGS['quoted']}|(?:{'|'.join(_BINDINGS.values())}){_VALUE_START})"
+    # Alone, `key` is too common in data, so only an assignment in code counts.
+    r"|\bkey :?= b?[\"']"
 )
 _BINDING = Pattern(
-    rf"(?ai)[\w-]++(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _BINDINGS.items())})"
+    rf"(?ai)[\w-]++(?: key\b)?+(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _BINDINGS.items())})"
+    # RE2 has no possessive repeats, and without them `re` is cubic on a run of blanks.
+    .replace(r"\t]*", r"\t]*+").replace("> ]+", "> ]++")
 )
 # Where a blank alone binds: flags, Dockerfiles, .netrc and the settings of some servers.
 _SPACED = Locator(
     rf"(?:(?:\s--?|\b(?:env|setx|setenv|set -g?x|configure set) +)[\w.-]*{_NAME}"
     r"|\blogin +\S+\s+password|(?m:^)[-+]?[ \t]*(?:requirepass|masterauth))[ \t]+"
 )
+_KEY_IN_WORDS = Pattern(rf"(?i){KEY_IN_WORDS}$")
 _NAME_START = Pattern(r"[\w.-]*+")
 
 _WRAPPER = (
     r"(?:(?:new )?(?:\[\]byte|(?:Secret\w*|\w*String|Buffer|Some|str)(?:::\w+|\.\w+)?)?\(\s*)?"
 )
 _STRING = Pattern(
-    rf"{_NEXT_LINE}(?:[&!][\w!]+ +)?{_WRAPPER}(?:[bBrRuUfFN@]|[bB][rR])?"
+    rf"{_NEXT_LINE}(?:[&!][\w!]+ +)?{_WRAPPER}\[?(?:[bBrRuUfFN@$]|[bB][rR])?"
     r"""(?:"{3}\s*+([^"\n]++)\s*"{3}|'{3}\s*+([^'\n]++)\s*'{3}|\\"([^"\\\n]++)\\"|&quot;([^&\n]++)&quot;"""
     r"""|"((?:[^"\\\n]++|\\.)++)"|'((?:[^'\n]++|'')++)'|`([^`\n]++)`)"""
 )
 _BLOCK = Pattern(r"[ \t]*[|>][-+]?[ \t]*\n[-+]?[ \t]+(\S++)[ \t]*(?:\n|$)")
-_BARE = Pattern(r"[ \t]*+(?:&\w+ +)?([^\s\"'`]{1,4096}+)([^\n]{0,3})")
-_ELEMENT_TEXT = Pattern(r"([^\s<]{1,4096}?)\s*(?:\]\]>)?\s*</")
+_BARE = Pattern(r"[ \t]*+(?:&\w+ +|!!str +)?((?:[^\s\"'`]++|\b'\b)++)([^\n]{0,3})")
+_BELOW = Pattern(r"[ \t]*\n[ \t]+([^\s:#-][^\s:]*+)[ \t]*(?:\n|$)")
+_ELEMENT_TEXT = Pattern(r"((?:[^\s<>\]]++|\](?!\]>))++)\s*+(?:\]\]>\s*+)?</")
 _EXPRESSION = Pattern(
     r"[*&!$@:]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_$]\w*+)*+(?:[(\[<].*|[!?]?[,;)\]}]*)"
 )
@@ -100,7 +108,7 @@ def _bound_secrets(source: Source, syntax: _Syntax) -> Iterator[Secret]:
         name = _name_before(text, binding.start(binding.lastgroup))
         if expect := expectation(name):
             span = _bound_value(text, name, binding, syntax)
-            if span and is_secret(text[span[0] : span[1]], expect):
+            if span and is_secret(source.value(span), expect):
                 yield Secret(*span, True, _MESSAGE)
 
 
@@ -111,7 +119,7 @@ def _spaced_secrets(source: Source) -> Iterator[Secret]:
         span = expect and (_string(text, end) or _bare(text, end, " "))
         if not expect or not span:
             continue
-        value = text[span[0] : span[1]]
+        value = source.value(span)
         # Prose also puts words after a flag.
         if value[0] not in "-[" and not _is_word(value) and is_secret(value, expect):
             yield Secret(*span, True, _MESSAGE)
@@ -119,7 +127,10 @@ def _spaced_secrets(source: Source) -> Iterator[Secret]:
 
 def _name_before(text: str, end: int) -> str:
     backwards = _NAME_START.re.match(text[max(0, end - 80) : end][::-1])
-    return backwards[0][::-1] if backwards else ""
+    name = backwards[0][::-1] if backwards else ""
+    if name.lower() == "key" and (words := _KEY_IN_WORDS.re.search(text, max(0, end - 12), end)):
+        return words[0]
+    return name
 
 
 def _is_word(value: str) -> bool:
@@ -144,6 +155,12 @@ def _bound_value(
         return None if _closes_a_string(text, name_start, binding) else span
     if block := _BLOCK.re.match(text, end):
         return block.span(1)
+    if (
+        syntax is _Syntax.SETTINGS
+        and text[end - 1] == ":"
+        and (below := _BELOW.re.match(text, end))
+    ):
+        return below.span(1)
     span = _bare(text, end, lead)
     if span is None or not _is_literal(text, name_start, span, syntax):
         return None
@@ -153,7 +170,7 @@ def _bound_value(
 
 
 def _string(text: str, position: int) -> tuple[int, int] | None:
-    found = _STRING.re.match(text, position, position + 8192)
+    found = _STRING.re.match(text, position, position + _MAX_QUOTED_LENGTH)
     return found.span(found.lastindex) if found and found.lastindex else None
 
 
@@ -181,12 +198,12 @@ def _is_bound(text: str, name: str, name_start: int, operator: str, span: tuple[
     if sign not in ("", "is", "|"):
         return True
     # A blank alone binds in SQL, C macros and flags. After the word "pass" it is prose.
-    return name != "pass" and value[0] not in "+." and " " not in value
+    return name.lower() != "pass" and value[0] not in "+." and " " not in value
 
 
 def _bare(text: str, position: int, lead: str) -> tuple[int, int] | None:
     """Read an unquoted value. `lead`, the character before the name, tells what ends it."""
-    found = _BARE.re.match(text, position)
+    found = _BARE.re.match(text, position, position + _MAX_BARE_LENGTH)
     if not found:
         return None
     value, after = found.groups()
@@ -198,10 +215,8 @@ def _bare(text: str, position: int, lead: str) -> tuple[int, int] | None:
         value = re.split(r"[,}]", value, maxsplit=1)[0]
     elif lead == ";" or re.search(r";[A-Za-z]+(?:=|$)", value):
         value = value.partition(";")[0]
-    elif found.start(1) > position and re.match(r" [a-z]{2}", after):
-        # More words follow, so this may be a sentence.
-        if _is_word(value):
-            return None
+    elif found.start(1) > position and re.match(r" [a-z]{2}", after) and _is_word(value):
+        return None  # the start of a sentence
     value = re.split(r"\\[rn]", value, maxsplit=1)[0].rstrip(",;")
     start = found.start(1)
     if (
@@ -215,9 +230,11 @@ def _bare(text: str, position: int, lead: str) -> tuple[int, int] | None:
 
 def _is_literal(text: str, name_start: int, span: tuple[int, int], syntax: _Syntax) -> bool:
     value, name = text[span[0] : span[1]], text[name_start : span[0]]
-    if len(value) < 6 or value.startswith(("(", "[", "{", "=", "--")):
+    if len(value) < 6 or value.startswith(("[", "{", "=", "--")):
         return False
     like_a_variable = name.isupper() and name.endswith("=")
+    if value[0] == "(" and (syntax is _Syntax.CODE or not like_a_variable):
+        return False
     if syntax is _Syntax.CODE:
         if not _IN_STRING_OR_COMMENT.re.search(line_before(text, name_start)):
             # It may still be in a string of several lines.

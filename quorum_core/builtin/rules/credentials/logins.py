@@ -59,6 +59,19 @@ _FORMS = (
         Expect.HINT,
         "A signature or key in a URL.",
     ),
+    _Form(
+        Locator(r"cookie[\"']?: *[\"']?(?:[\w-]+=[^\s;]*; *)*?[\w.-]*(?:session|sessid|sid)="),
+        Pattern(r"([\w%.+/=-]{20,1000})"),
+        Expect.HINT,
+        "A session cookie.",
+    ),
+    _Form(
+        Locator(r"(?:\"[^\"\n]+\"|'[^'\n]+') *\| *convertto-securestring"),
+        Pattern(_QUOTED),
+        Expect.PASSWORD,
+        _ON_COMMAND_LINE,
+        inside=True,
+    ),
     _Form(Locator(r"\bbearer +"), _BEARER, Expect.HINT, "A bearer token."),
     _Form(
         Locator(rf"\bcurl{_OPTIONS}\s(?:-u *|--user[ =]+)"),

@@ -5,14 +5,19 @@ import functools
 from quorum_core.builtin.rules.credentials.values import Expect
 from quorum_core.builtin.rules.scanning import Pattern
 
-NAME_CORE = r"(?:pass|pwd|pw\b|secret|token|[\w.-]key|credential|auth\b|psk|[_-]pat\b|sessionid)"
+KEY_IN_WORDS = r"(?:api|secret|access|license) key"
+NAME_CORE = (
+    r"(?:pass|pwd|pw\b|secret|token|[\w.-]key|credential|auth\b|psk|[_-]pat\b|sessionid"
+    rf"|{KEY_IN_WORDS})"
+)
 """Every name that `expectation` accepts holds one of these, once lowered."""
 
 _WORD_START = Pattern(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
 # Endings that say which one it is, or in what form.
 _VARIANT = Pattern(
-    r"(?:_?(?:\d+|value|string|plain(?:_?text)?|base_?64|b64|prod(?:uction)?|staging)"
-    r"|_(?:v\d|val|str|raw|hex|base|dev|test|live|old|new|default|bytes|data))+$"
+    r"(?:_?(?:\d++|value|string|plain(?:_?text)?|base_?64|b64|prod(?:uction)?|staging)"
+    r"|_(?:v\d|val|str|raw|hex|base|dev|test|live|old|new|default|bytes|data)"
+    r"|_(?:admin|root|db|local|primary|replica))+$"
 )
 _PASSWORD = Pattern(
     r"(?:p_?a_?s_?s_?(?:w_?(?:o_?r_?)?d|phrase|code)|(?:^|_)(?:pwd|pw|psk)"
@@ -26,7 +31,7 @@ _TOKEN = Pattern(
 )
 _HINT = Pattern(
     r"(?:^|_)(?:password|secret|token|api_?key)s?_|(?:_key|credentials?|(?:^|_)auth|_pat"
-    r"|^sessionid)$"
+    r"|^sessionid|^key|api_?keys)$"
 )
 # The name is about a secret, or about another kind of key or token.
 _NO_SECRET = Pattern(
@@ -36,7 +41,7 @@ _NO_SECRET = Pattern(
     r"|(?:^|_)(?:public|pub|publishable|site|hashed|encrypted|cache|sort|primary|foreign|partition"
     r"|idempotency|object|row|map|index|lookup|storage|s3|registry|gpg|pgp|host|page|next"
     r"|continuation|pagination|sync|marker|csrf|xsrf|cancel|cancellation|request|change|lock|task"
-    r"|pad|eos|bos|unk|sep|mask|cls|websocket)_?(?:key_?)?(?:key|token|password)$"
+    r"|pad|eos|bos|unk|sep|mask|cls|web_?socket|no)_?(?:key_?)?(?:key|token|password)$"
     r"|^client_?token$|(?:^|_)(?:first|second|last|next|single|multi|render|low|high|band|by)_pass$"
 )
 

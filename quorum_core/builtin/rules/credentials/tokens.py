@@ -1,5 +1,6 @@
 """Credentials that show what they are: providers' tokens and private keys."""
 
+import re
 from collections.abc import Iterator
 
 from quorum_core.builtin.rules.credentials.source import Source
@@ -38,7 +39,8 @@ _FORMATS = {
     "An Atlassian token": r"ATATT3[\w=-]{40,}",
     "A Grafana token": r"glsa_\w{32,}|glc_[A-Za-z0-9+/]{32,}=*",
     "A Sentry token": r"sntry[su]_[\w+/=]{40,}",
-    "A service token": rf"(?:lin_api_|ntn_|sbp_|pul-|dp\.(?:pt|st|sa)\.|PMAK-|NRAK-){_A}{{24}}{_U}*",
+    "A Doppler token": rf"dp\.(?:pt|st|sa)\.(?:\w+\.)?{_A}{{40,}}",
+    "A hosted service's token": rf"(?:lin_api_|ntn_|sbp_|pul-|PMAK-|NRAK-){_A}{{24,}}{_U}*",
     "A Telegram bot token": rf"\d{{8,10}}:AA{_U}{{32,}}",
     "An age private key": r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
     "A signed JSON Web Token": rf"eyJ{_U}{{10,}}\.eyJ{_U}{{6,}}\.{_U}{{20,}}",
@@ -50,7 +52,9 @@ _FORMATS = {
 _MESSAGES = [f"{name}." for name in _FORMATS]
 # A token may also follow an escaped line end, an encoded `=` or Telegram's `/bot`.
 _LEAD = r"(?:\b|\\[nrt]|%3[Dd]|%20|/bot)"
-_TOKEN = Locator(rf"{_LEAD}(?:{'|'.join(_FORMATS.values())})")
+# RE2 needs a state for each count, and falls back to a slow engine when they grow too many.
+_SHORTENED = re.sub(r"\{\d\d,?\}", "{4,}", "|".join(_FORMATS.values()))
+_TOKEN = Locator(rf"{_LEAD}(?:{_SHORTENED})")
 _WHICH = Pattern(rf"(?a){_LEAD}(?:{'|'.join(f'({form})' for form in _FORMATS.values())})")
 _BASE64 = Pattern(r"[A-Za-z0-9+/]{59}[+/]|[A-Za-z0-9_-]{59}-")
 # The signature of the token that jwt.io shows, which countless manuals repeat.
@@ -62,10 +66,11 @@ _KEY_HEADER = Locator(
 # Between two lines of a key: line ends, real or escaped, and the marks of strings and comments.
 _GAP = r"(?:[\s\"'`,#>*;.]|\\+[nr]|\\|&#\w{2,3};|(?<![\w+/])(?:[-+]|//|b(?=[\"']))(?!-))"
 _ARMOUR = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}+"
+_END = rf"(?=(?:{_GAP}|-){{1,200}}(?i:END |Private-MAC))"
 _KEY_BODY = Pattern(
     rf"(?:{_GAP}|{_ARMOUR}){{0,200}}+([A-Za-z0-9+/]{{20,}}+=*+"
     rf"(?:{_GAP}{{1,200}}+[A-Za-z0-9+/]{{20,}}+=*+)*+"
-    rf"(?:(?:{_GAP}{{1,200}}+[A-Za-z0-9+/=]++){{1,2}}(?=(?:{_GAP}|-){{1,200}}(?i:END |Private-MAC)))?)"
+    rf"(?:(?:{_GAP}{{1,200}}+[A-Za-z0-9+/=]++){{1,2}}{_END})?)"
 )
 
 
@@ -75,7 +80,7 @@ def provider_tokens(source: Source) -> Iterator[Secret]:
         found = _WHICH.re.match(text, start, end)
         if not found or not found.lastindex:
             continue
-        start, token = found.start(found.lastindex), found[found.lastindex]
+        (start, end), token = found.span(found.lastindex), found[found.lastindex]
         if ".com/" in token:
             start += token.rindex("/") + 1
         if _is_real(text[start:end]) and not _inside_base64(text, start):

@@ -29,30 +29,45 @@ class Expect(enum.Enum):
     """The name often means something else, so it must be long and random."""
 
 
+def _any_of(*alternatives: str) -> Pattern:
+    return Pattern("|".join(alternatives))
+
+
 _STAND_IN = Pattern(
     r"example|placeholder|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with|this)|redacted|dummy"
     r"|(?<![a-z])(?:your|fake|sample|mock|todo|insert|enter)(?:[-_ ]|pass|api|secret|token|key)"
-    r"|[-_ ]here$|not[-_ ]?(?:a[-_ ]?)?(?:real|secret|set|used)|xxxx|\*\*\*|\.\.\.|…|•••",
-    re.IGNORECASE,
+    r"|[-_ ]here$|not[-_ ]?(?:a[-_ ]?)?(?:real|secret|set|used)|xxxx|\*\*\*|\.\.\.|…|•••"
 )
-_LOOK_UP = Pattern(
-    r"\$\{[\w{#!][^{}]*\}|\$\{[\w.]+(?::|$)|\{\{.*\}\}|^\$?\{\{|^\{%|^<%|^\$\([a-zA-Z]|^`|#\{[\w.@]+\}"
-    r"|%\(\w+\)[sdr]|^\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_.]+(?:[A-Z][a-z.]+)*\d?|\d)$|^\$[A-Z_]{3,}\W"
-    r"|^\$(?:[A-Z][a-z.]+)+$|(?:^|[-_:/ ])(?:\{[\w.\[\]()'\"!:]*\}|%[sdvq]|<[\w .-]+>)(?:$|[-_:/ ])"
-    r"|\{[a-z_.]{3,}\}|^(?:<[^<>]*>\W*|\[[\w .-]*\]|%\w+%|@[\w.]+@|__\w+__|\([\w .-]*\))$"
-    r"|^(?:(?:[a-z][a-z\d+]*:)?//[a-z]|[a-z]+://|(?:arn|vault|env|file|ref|ssm|secrets?|keyring|urn|classpath):)"
-    r"|^(?:~|\.\.?)/|^/(?:[a-z_.-]+|Users)/[\w./-]*$|^[A-Za-z]:\\|^projects/|^@Microsoft\.|^[\w.+-]+@[\w.-]+\.[a-z]{2,4}$"
-    r"|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|pfx|jks|html?|[jt]s|py|md|png|svg)$"
-    r"|^(?:process\.env|os\.environ|import\.meta|secrets|var|local|env|self|this|settings)[.\[]"
+# These are exact shapes, because a generated password may hold a `$`, `{` or `%` too.
+_INTERPOLATION = _any_of(
+    r"\$\{[\w{#!][^{}]*\}|\$\{[\w.]+(?::|$)|\{\{.*\}\}|#\{[\w.@]+\}|%\(\w+\)[sdr]|\{[a-z_.]{3,}\}",
+    r"(?:^|[-_:/ ])(?:\{[\w.\[\]()'\"!:]*\}|%[sdvq]|<[\w .-]+>)(?:$|[-_:/ ])",
 )
-_HASH = Pattern(
-    r"\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|P|ANSIBLE_VAULT)[$;]|ENC[\[(]"
-    r"|\{(?i:s?sha\d*|md5|bcrypt|cipher|crypt)\}|(?i:(?:scram-)?sha-?\d+|md5|pbkdf2\w*|scrypt|argon2)[-:$]"
-    r"|\*[\dA-F]{40}$|md5[\da-f]{32}$"
+_REFERENCE = _any_of(
+    # To a variable, or a blank to fill in.
+    r"\$?\{\{|\{%|<%|\$\([a-zA-Z]|`|\$[A-Z_]{3,}\W|\$(?:[A-Z][a-z.]+)+$",
+    r"\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z_.]+(?:[A-Z][a-z.]+)*\d?|\d)$",
+    r"(?:<[^<>]*>\W*|\[[\w .-]*\]|%\w+%|@[\w.]+@|__\w+__|\([\w .-]*\))$",
+    r"(?:process\.env|os\.environ|import\.meta|secrets|var|local|env|self|this|settings)[.\[]",
+    r"![A-Za-z_:]+$|\*[a-z_-]+\d?$",  # YAML's tags and aliases
+    # To a store of secrets, or an address.
+    r"(?:arn|vault|env|file|ref|ssm|secrets?|keyring|urn|classpath):|projects/|@Microsoft\.",
+    r"[a-z][a-z\d+]*://|//[a-z]+[./]|[\w.+-]+@[\w.-]+\.[a-z]{2,4}$",
+    # To a file.
+    r"(?:~|\.\.?)/|/(?:[a-z_.-]+|Users)/[\w./-]*$|[A-Za-z]:\\",
+    r"[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|pfx|jks|html?|[jt]s|py|md|png|svg)$",
 )
-_NOT_TEXT = Pattern(
-    r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+][\w.]+)?$|\d{4}-\d\d-\d\d|0x[\da-fA-F]{1,8}$|#[\da-fA-F]{3,8}$"
-    r"|\^.*\$$|\[.*\][+*]$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{])|(?:\\[xu][\da-fA-F]+)+$"
+_HASH = _any_of(
+    r"\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|P|ANSIBLE_VAULT)[$;]",
+    r"ENC[\[(]|\{(?i:s?sha\d*|md5|bcrypt|cipher|crypt)\}|\*[\dA-F]{40}$|md5[\da-f]{32}$",
+    r"(?i:(?:scram-)?sha-?\d+|md5|pbkdf2\w*|scrypt|argon2)[-:$]",
+)
+_NOTATION = _any_of(
+    # Versions, dates, flags and colours.
+    r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+][\w.]+)?$|\d{4}-\d\d-\d\d|(?:0x|#)[\da-fA-F]{1,8}$",
+    # Regular expressions, and a few escaped bytes.
+    r"\^.*\$$|\[.*\][+*]$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{])",
+    r"(?:\\[xu][\da-fA-F]+){1,7}$",
 )
 _CONSTANT_NAME = Pattern(r"_*[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 # Words with which code and documents speak about a secret.
@@ -64,8 +79,8 @@ _ABOUT_SECRETS = Pattern(
     re.IGNORECASE,
 )
 _TRIVIAL = Pattern(
-    r"(?:my|a|the|test|some|foo)?[-_]?(?:pass(?:w(?:or)?d)?|secret|test|abc|foo|bar|token|pwd?|key)?"
-    r"[-_]?(?:\d|0?123\d{0,7})?",
+    r"(?:my|a|the|test|some|foo)?[-_]?(?:pass(?:w(?:or)?d)?|secret|test|abc|foo|bar|token|pwd?"
+    r"|key)?[-_]?(?:\d|0?123\d{0,7})?",
     re.IGNORECASE,
 )
 _RUN = Pattern(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -80,7 +95,7 @@ _TOKEN_TEXT = Pattern(r"[!-~]+")
 
 def is_stand_in(value: str) -> bool:
     """Tell whether a value is there to be replaced, or already has been."""
-    return MASK in value or len(set(value)) < 3 or bool(_STAND_IN.re.search(value))
+    return MASK in value or len(set(value)) < 3 or bool(_STAND_IN.re.search(value.lower()))
 
 
 def looks_random(value: str) -> bool:
@@ -101,7 +116,9 @@ def is_secret(value: str, expect: Expect) -> bool:
     if not _is_plausible(value, expect) or is_stand_in(value):
         return False
     head = value[:300]
-    if _LOOK_UP.re.search(head) or _HASH.re.match(head) or _NOT_TEXT.re.match(head):
+    if any(sign in head for sign in "{%<") and _INTERPOLATION.re.search(head):
+        return False
+    if _REFERENCE.re.match(head) or _HASH.re.match(head) or _NOTATION.re.match(head):
         return False
     return not (_TRIVIAL.re.fullmatch(value) or _names_a_constant(value))
 
@@ -116,17 +133,25 @@ def _is_plausible(value: str, expect: Expect) -> bool:
     if expect in (Expect.LOGIN, Expect.PASSWORD):
         return _could_be_password(value, expect)
     if expect is Expect.SECRET:
-        is_name = _RESOURCE_NAME.re.fullmatch(value) and not looks_random(value)
+        in_words = _RESOURCE_NAME.re.fullmatch(value) or value.isalpha()
+        is_name = in_words and not (looks_random(value) or _is_boastful(value))
         return len(value) >= 8 and not is_name and _could_be_password(value, expect)
     if len(value) < (20 if expect is Expect.HINT else 8) or not _TOKEN_TEXT.re.fullmatch(value):
         return False
     has_digit = any(map(str.isdigit, value))
-    if value.isdigit() or (not has_digit and len(value) < 16):
+    if (value.isdigit() or not has_digit) and len(value) < 16:
         return False
+    if value.isdigit():
+        return expect is Expect.TOKEN
     if looks_random(value):
         return True
     # Chosen by a person, as in `prod-signing-2024!`.
     return expect is Expect.TOKEN and len(value) >= 12 and sum(map(str.isdigit, value)) >= 3
+
+
+def _is_boastful(value: str) -> bool:
+    """People do use these, although they speak of secrets as a label would."""
+    return value.lower().startswith(("supersecret", "topsecret"))
 
 
 def _could_be_password(value: str, expect: Expect) -> bool:
@@ -151,5 +176,7 @@ def _could_be_password(value: str, expect: Expect) -> bool:
     if len(value) >= 10 and value.isalpha() and looks_random(value):
         return True
     if speaks_of_secrets(value):
-        return False
-    return expect is Expect.LOGIN or (len(value) >= 8 and value.isalpha() and value.islower())
+        return _is_boastful(value)
+    # A single capitalised word is a label in some language.
+    long_enough = len(value) >= (8 if value.islower() else 12)
+    return expect is Expect.LOGIN or (long_enough and value.isalpha() and not value.istitle())
