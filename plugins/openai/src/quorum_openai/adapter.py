@@ -8,10 +8,18 @@ from functools import cached_property
 
 import attrs
 
-from quorum_core import Answer, Failure, ModelConfig, Price, Task, find_key, model_family
+from quorum_core import (
+    Answer,
+    Failure,
+    ModelConfig,
+    Price,
+    Task,
+    find_key,
+    list_price,
+    model_family,
+)
 from quorum_openai.dialect import Dialect
 from quorum_openai.endpoint import VENDOR_URL, Endpoint
-from quorum_openai.prices import list_price
 from quorum_openai.responses import Problem, read_response
 
 _RETRIES = 2
