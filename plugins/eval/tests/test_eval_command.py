@@ -157,6 +157,10 @@ def test_host_mode_with_a_pair(labelled):
     assert [found["label"]["id"] for found in compared.json["a"]["only_here"]] == ["GT-1"]
     assert compared.json["caveats"] == ["The labels differ."]
 
+    scores = saved.read_text()
+    assert labelled.quorum("eval", "--resume", "-d", "standard").exit_code == 3
+    assert saved.read_text() == scores
+
     labelled.write("set/artifacts/harmless.py", "changed = True\n")
     stale = labelled.quorum("eval", "--resume")
     assert (stale.exit_code, "harmless.py is new or has changed" in stale.stderr) == (1, True)
@@ -179,7 +183,7 @@ def test_a_saved_evaluation_opens_and_a_newer_one_is_refused(project):
     assert "##[" not in done.stdout
     project.write("newer.json", json.dumps(saved | {"format": 2}))
     refused = project.quorum("eval", "--compare", str(SAMPLE), "newer.json")
-    assert (refused.exit_code, "newer Quorum" in refused.stderr) == (1, True)
+    assert (refused.exit_code, "Upgrade Quorum" in refused.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -155,13 +155,15 @@ def _read_manifest(
     for index, entry in enumerate(entries):
         for key in entry.keys() & _PATH_KEYS:
             field: list[str | int] = ["relationships", index, key]
-            source = folder / artifact / str(entry[key]).replace("\\", "/")
+            if not isinstance(entry[key], str):
+                raise document.error(field, "expected the path of a file.")
+            source = folder / artifact / entry[key].replace("\\", "/")
             path = _locate(document, field, folder, source)
             if source.is_dir():
                 raise document.error(field, "expected a file, not a folder.")
             neutral = neutral_name(artifact, path)
             files[neutral] = path
-            renamed[str(entry[key])] = neutral
+            renamed[entry[key]] = neutral
     if not files:
         raise document.error(["relationships"], "no file is named. Add a relationship.")
     renamed = {PurePosixPath(path).name: neutral for neutral, path in files.items()} | renamed

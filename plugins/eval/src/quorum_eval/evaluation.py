@@ -80,9 +80,7 @@ class Evaluation:
 
 def load(path: Path) -> Evaluation:
     document = read_document(path)
-    version = document.mapping().get("format")
-    if isinstance(version, int) and version > 1:
-        raise QuorumError(f"{path} has format {version}, from a newer Quorum. Upgrade to read it.")
-    if version != 1 or "work_dir" not in document.mapping():
+    document.check_format()
+    if "work_dir" not in document.mapping():
         raise QuorumError(f"{path} is not an evaluation. Name a file that `quorum eval` saved.")
     return document.structure(document.value, Evaluation, extra_keys=True)

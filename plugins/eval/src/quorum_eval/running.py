@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -68,6 +69,7 @@ class Evaluator:
         except QuorumError:
             if not any((work / workfolder.RUNS).glob("*/")):
                 file.unlink()
+                shutil.rmtree(work, ignore_errors=True)
             raise
         evaluation = _conclude(file, begun, cases, run)
         write_atomic(file, evaluation.to_json())
