@@ -15,28 +15,11 @@ from urllib.parse import quote
 ALNUM = string.ascii_letters + string.digits
 URL_SAFE = ALNUM + "-_"
 HEX = "0123456789abcdef"
-WORDS = [
-    "amber",
-    "harbor",
-    "violet",
-    "falcon",
-    "meadow",
-    "copper",
-    "lantern",
-    "winter",
-    "orbit",
-    "maple",
-    "tiger",
-    "canyon",
-    "velvet",
-    "summit",
-    "pepper",
-    "glacier",
-    "rocket",
-    "willow",
-    "marble",
-    "thunder",
-]
+WORDS = (
+    *("amber", "harbor", "violet", "falcon", "meadow", "copper", "lantern", "winter", "orbit"),
+    *("maple", "tiger", "canyon", "velvet", "summit", "pepper", "glacier", "rocket", "willow"),
+    *("marble", "thunder"),
+)
 
 
 class Sample(NamedTuple):

@@ -38,7 +38,8 @@ _VALUE_KEY = r"(?:value|default)\\?[\"']?[ \t]*[:=]"
 # Each way to bind a name to a value. Both RE2 and `re` read them; the first that fits counts.
 _BINDINGS = {
     "pair": rf"{_CLOSERS}[ \t]*[,{{]?{_NEXT_LINE}\\?[\"']?\b{_VALUE_KEY}",
-    "element": rf"(?:</key>{_NEXT_LINE}<string|</name>{_NEXT_LINE}<value|[\"']?(?: \w+=\"[^\"\n]*\")*)>"
+    "element": rf"(?:</key>{_NEXT_LINE}<string|</name>{_NEXT_LINE}<value"
+    r"|[\"']?(?: \w+=\"[^\"\n]*\")*)>"
     rf"{_NEXT_LINE}(?:<value>)?(?:<!\[cdata\[)?",
     "quoted": rf"(?:{_TYPE}[ \t]*=[ \t]*[a-z@]?|[ \t]*\(|[ \t]+(?:is |\| *)?"
     rf"|{_CLOSERS}\)?[ \t]*(?:,|[=!]==?|\|\||\?\?|or |-eq |<-)[ \t]*)[\"'`][^\s,;)]",
@@ -53,8 +54,9 @@ _PLACE = Locator(
     # Alone, `key` is too common in data, so only an assignment in code counts.
     r"|\bkey :?= b?[\"']"
 )
+_NAMED_BINDINGS = "|".join(f"(?P<{name}>{form})" for name, form in _BINDINGS.items())
 _BINDING = Pattern(
-    rf"(?ai)[\w-]++(?: key\b)?+(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _BINDINGS.items())})"
+    rf"(?ai)[\w-]++(?: key\b)?+(?:{_NAMED_BINDINGS})"
     # RE2 has no possessive repeats, and without them `re` is cubic on a run of blanks.
     .replace(r"\t]*", r"\t]*+").replace("> ]+", "> ]++")
 )
