@@ -75,7 +75,7 @@ class DaskDispatcher:
         address, deadline = self._options.address, time.monotonic() + _patience()
         while True:
             try:
-                threads: int = sum(client.nthreads().values())
+                threads: int = sum(client.nthreads(callback_timeout=_patience()).values())
             except Exception as error:  # Dask has no one type for a connection that has ended
                 raise QuorumError(
                     f"Lost the Dask scheduler at {address}. Start it again, then use --resume."

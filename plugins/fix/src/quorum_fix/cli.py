@@ -87,7 +87,8 @@ def _tell(message: str) -> None:
 
 
 def _as_text(root: Path, result: RunResult) -> str:
-    lines = Wording(result).banners()
+    wording = Wording(result)
+    lines = [*wording.banners(), *wording.gaps()]
     for artifact in result.artifacts:
         lines += map(one_line, _outcomes(artifact))
         if artifact.fix and artifact.fix.patch:
