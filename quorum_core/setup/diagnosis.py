@@ -1,11 +1,10 @@
 """What works on this machine, and how to mend what does not."""
 
-import itertools
-
 import attrs
 
 from quorum_core.errors import QuorumError
 from quorum_core.models import Models
+from quorum_core.opinion.routing import Router
 from quorum_core.setup import installer
 from quorum_core.setup.agents import agents_in
 from quorum_core.setup.survey import ModelHealth, check_models, known_models, named_in_settings
@@ -25,6 +24,7 @@ class Diagnosis:
     model: str | None
     models: list[ModelHealth]
     opposite_pair: tuple[str, str] | None
+    """A usable model, and the one that would verify its findings."""
     broken_plugins: list[BrokenPlugin]
     agents: list[str]
     """Those that have Quorum's prompt hook, in the user's home or in this project."""
@@ -44,7 +44,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         for plugin in registry.plugins()
         if (error := registry.error_of(plugin))
     ]
-    pair = _opposite_pair(usable)
+    pair, pair_gaps = _opposite_pair(Router(models), usable)
     agents, agent_gaps = _agents(workspace)
     gaps = [
         *(f"Reviews call {model.name}, which is not usable: {model.problem}" for model in failing),
@@ -53,7 +53,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
             for plugin in broken
         ),
         *([] if settings.model else [_no_model(usable, health)]),
-        *([] if pair else [_no_pair(usable)]),
+        *pair_gaps,
         *agent_gaps,
     ]
     return Diagnosis(
@@ -67,11 +67,22 @@ def diagnose(workspace: Workspace) -> Diagnosis:
     )
 
 
-def _opposite_pair(usable: list[ModelHealth]) -> tuple[str, str] | None:
-    for one, other in itertools.combinations(usable, 2):
-        if one.family and other.family and one.family != other.family:
-            return one.name, other.name
-    return None
+def _opposite_pair(
+    router: Router, usable: list[ModelHealth]
+) -> tuple[tuple[str, str] | None, list[str]]:
+    """Ask the real router, because `verifiers:` can keep two usable families apart."""
+    families: dict[str, str] = {}
+    for model in usable:
+        if model.family:
+            families.setdefault(model.family, model.name)
+    if len(families) < 2:
+        return None, [_no_pair(usable)]
+    pairs, gaps = [], []
+    for family, name in families.items():
+        route = router.route(family)
+        pairs += [(name, verifier.name) for verifier in route.models]
+        gaps += [route.problem] if route.problem else []
+    return next(iter(pairs), None), list(dict.fromkeys(gaps))
 
 
 def _no_model(usable: list[ModelHealth], health: list[ModelHealth]) -> str:
@@ -93,7 +104,7 @@ def _no_pair(usable: list[ModelHealth]) -> str:
         remedy = f"Set up a model whose family is not {families.pop()}."
     else:
         remedy = "Set up two, such as claude and codex."
-    return f"A second opinion needs usable models of two families. {remedy}"
+    return f"A second opinion needs a usable model of another family than the finding's. {remedy}"
 
 
 def _agents(workspace: Workspace) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from quorum_core.config import user_file
-from quorum_core.documents import Document, parse_document, read_bytes
+from quorum_core.documents import Document, fold_keys, parse_document, read_bytes
 from quorum_core.errors import QuorumError
 from quorum_core.files import make_folder, write_atomic
 from quorum_core.keys import MASK, without_keys
@@ -53,7 +53,7 @@ def initialise(workspace: Workspace, chosen: str | None) -> Initialised:
     path = user_file()
     original = read_bytes(path) if path.exists() else b""
     document = parse_document(original or _NEW_FILE.encode(), str(path))
-    current = (document.value or {}).get("model")
+    current = fold_keys(document.value or {}).get("model")
     models = Models(workspace.settings, workspace.registry)
     found = find_installed(workspace)
     if chosen:
@@ -73,7 +73,7 @@ def initialise(workspace: Workspace, chosen: str | None) -> Initialised:
 
 def _with_model(document: Document, model: str) -> str:
     """Set `model`. Adding a line leaves every other byte alone, so that is tried first."""
-    wanted = (document.value or {}) | {"model": model}
+    wanted = (document.value or {}) | {_model_key(document.value or {}): model}
     for edit in (_appended, _rewritten):
         text = edit(document.text, model)
         try:
@@ -82,6 +82,11 @@ def _with_model(document: Document, model: str) -> str:
         except QuorumError:
             continue
     raise QuorumError(f"Cannot edit {document.name} safely. Set `model: {model}` there yourself.")
+
+
+def _model_key(settings: dict[str, Any]) -> str:
+    """Give the file's own spelling, such as `Model`."""
+    return str(fold_keys({key: key for key in settings}).get("model", "model"))
 
 
 def _appended(text: str, model: str) -> str:
@@ -99,7 +104,7 @@ def _rewritten(text: str, model: str) -> str:
     settings = yaml.load(text)
     if settings is None:  # there are only comments, and ruamel would drop them
         return text
-    settings["model"] = model
+    settings[_model_key(settings)] = model
     yaml.dump(settings, stream)
     return stream.getvalue()
 

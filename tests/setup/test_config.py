@@ -39,7 +39,7 @@ def test_a_working_cli_comes_before_a_key(machine, project, logged_in, chosen):
         ("# é\ndepth: quick\n".encode("utf-16"), "# é\ndepth: quick\nmodel: acme\n".encode()),
         (b"# mine\nmodel:\ndepth: quick # why\n", b"# mine\nmodel: acme\ndepth: quick # why\n"),
         (b'{"depth": "quick"}', b'{"depth": "quick", model: acme}\n'),
-        (b"model: helper  # mine\n", b"model: helper  # mine\n"),
+        (b"Model: helper  # mine\n", b"Model: helper  # mine\n"),
     ],
 )
 def test_init_keeps_comments_and_values(machine, project, before, after):
@@ -50,10 +50,10 @@ def test_init_keeps_comments_and_values(machine, project, before, after):
 
 def test_a_named_model_replaces_the_old_one_through_a_link(machine, project):
     real = project.home / "dotfiles.yaml"
-    real.write_text("# mine\nmodel: acme\n")
+    real.write_text("# mine\nModel: acme\n")
     machine.settings.symlink_to(real)
     assert "Install helper" in project.quorum("config", "init", "--model", "helper").stdout
-    assert real.read_text() == "# mine\nmodel: helper\n"
+    assert real.read_text() == "# mine\nModel: helper\n"
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,17 @@ def test_a_bare_machine_gets_a_remedy_for_each_gap(machine, project):
 
 def test_two_families_make_a_pair(machine, project):
     machine.add_program("helper")
-    project.configure(model="helper", verifiers={"claude": ["acme"], "qwen": ["helper"]})
+    project.configure(model="helper", verifiers={"claude": ["acme"]})
     found = doctor(project, KEY)
     assert (found["opposite_pair"], found["gaps"]) == (["helper", "acme"], [])
+
+
+def test_a_route_that_keeps_the_families_apart_is_a_gap(machine, project):
+    machine.add_program("helper")
+    project.configure(model="helper", verifiers={"claude": ["helper"], "qwen": []})
+    found = doctor(project, KEY)
+    assert found["opposite_pair"] is None
+    assert "verifiers.claude" in found["gaps"][0]
 
 
 @pytest.mark.parametrize(
