@@ -7,9 +7,11 @@ import time
 
 import attrs
 
-from quorum_core.errors import describe
+from quorum_core.errors import QuorumError, describe
 from quorum_core.keys import without_keys
 from quorum_core.models import Models
+from quorum_core.process import Programs
+from quorum_core.screening import Screener
 from quorum_core.task import Answer, Failure, Outcome, Task, Usage, estimate_tokens
 from quorum_core.text import one_line
 
@@ -39,6 +41,7 @@ class Caller:
 
     def __init__(self, models: Models, *, patient: bool = False) -> None:
         """With `patient`, as in a batch, a rate limit pauses all calls instead of failing one."""
+        self.programs = Programs()
         self._models = models
         self._patient = patient
         self._health: dict[str, _Health] = {}
@@ -55,13 +58,25 @@ class Caller:
         except (Exception, SystemExit) as error:
             outcome = Failure("error", describe(error))
         if isinstance(outcome, Failure):
-            return attrs.evolve(outcome, message=one_line(without_keys(outcome.message), 600))
+            return attrs.evolve(outcome, message=one_line(self._masked(outcome.message), 600))
         return outcome
+
+    def _masked(self, message: str) -> str:
+        """Servers and programs echo keys in their errors, also those given in an argument."""
+        try:
+            return self._screener.mask_text(without_keys(message)[:20_000])
+        except QuorumError:
+            return "the call failed, and its message could not be masked"
+
+    @functools.cached_property
+    def _screener(self) -> Screener:
+        return Screener(self._models.registry, self._models.settings)
 
     def _check(self, task: Task, health: _Health) -> Failure | None:
         with health.lock:
             if not health.checked:
-                problem = self._models.adapter(task.model).check()
+                with self.programs.adopting():
+                    problem = self._models.adapter(task.model).check()
                 health.fatal = Failure("unavailable", problem) if problem else None
                 health.checked = True
         return health.fatal
@@ -101,7 +116,8 @@ class Caller:
 
         def work() -> None:
             try:
-                box.put(adapter.complete(task, deadline))
+                with self.programs.adopting():
+                    box.put(adapter.complete(task, deadline))
             except BaseException as error:
                 box.put(Failure("error", f"the adapter crashed: {describe(error)}"))
 

@@ -1,7 +1,9 @@
 """Running a program for an adapter or a code critic, and what the agent CLIs have in common."""
 
 import abc
+import atexit
 import contextlib
+import contextvars
 import json
 import os
 import re
@@ -26,8 +28,38 @@ from quorum_core.task import Answer, Failure, FailureKind, Task
 
 MAX_OUTPUT_BYTES = 16_000_000
 
-# Children have their own process groups, so the terminal's Ctrl-C does not reach them.
-_running: set[int] = set()
+
+class Programs:
+    """The programs that one piece of work has running, so that it can end them and no others.
+
+    They have their own process groups, which the terminal's Ctrl-C does not reach.
+    """
+
+    def __init__(self) -> None:
+        self.ended = False
+        self.running: set[int] = set()
+        self._parent = os.getpid()
+
+    @contextlib.contextmanager
+    def adopting(self) -> Iterator[None]:
+        """Own the programs that this thread starts inside the block."""
+        token = _owner.set(self)
+        try:
+            yield
+        finally:
+            _owner.reset(token)
+
+    def end(self) -> None:
+        """End them for good: a thread that is between two programs cannot start the next."""
+        self.ended = True
+        # A fork inherits this set, but the programs stay its parent's.
+        for pid in list(self.running) if os.getpid() == self._parent else ():
+            system.kill_process_group(pid)
+
+
+_all = Programs()
+_owner = contextvars.ContextVar("owner", default=_all)
+atexit.register(_all.end)
 
 
 @attrs.frozen(kw_only=True)
@@ -51,9 +83,12 @@ def run_program(
     """Run a program in its own process group, with `stdin` as UTF-8 on a pipe that is closed.
 
     The whole group ends with the program, at `deadline` (on `time.monotonic()`), on an interrupt,
-    past 16 MB of output, or when `watch` returns a failure for a line of stdout.
+    when Python exits, past 16 MB of output, or when `watch` returns a failure for a line of stdout.
     """
-    name = os.path.basename(arguments[0])
+    name, owners = os.path.basename(arguments[0]), {_all, _owner.get()}
+    cancelled = Failure("error", f"{name} was stopped")
+    if any(owner.ended for owner in owners):
+        return cancelled
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(
@@ -67,37 +102,40 @@ def run_program(
         )
     except OSError as error:
         return Failure("unavailable", f"{arguments[0]} could not be started: {error.strerror}")
-    _running.add(child.pid)
     stdout, stderr = bytearray(), bytearray()
     stopped: list[Failure] = []
 
     def read(stream: IO[bytes], into: bytearray, watched: bool) -> None:
         with stream:
-            while line := stream.readline(MAX_OUTPUT_BYTES):
-                into += line
-                failure = watch(line.decode(errors="replace")) if watch and watched else None
-                if len(into) > MAX_OUTPUT_BYTES:
-                    failure = Failure("error", f"{name} printed more than 16 MB")
-                if failure:
-                    stopped.append(failure)
-                    system.kill_process_group(child.pid)
-                    return
+            if failure := _collect(stream, into, watch if watched else None, name):
+                stopped.append(failure)
+                system.kill_process_group(child.pid)
 
     def write(stream: IO[bytes]) -> None:
         # A program may end without reading its input.
         with contextlib.suppress(OSError), stream:
             stream.write(stdin.encode(errors="replace"))
 
-    exited = _start(child.wait)
-    readers = [_start(read, child.stdout, stdout, True), _start(read, child.stderr, stderr, False)]
-    _start(write, child.stdin)
     try:
-        exited.join(max(0.0, deadline - time.monotonic()))
-        if exited.is_alive():
+        for owner in owners:
+            owner.running.add(child.pid)
+        exited = _start(child.wait)
+        readers = [
+            _start(read, child.stdout, stdout, True),
+            _start(read, child.stderr, stderr, False),
+        ]
+        _start(write, child.stdin)
+        # An owner that ended while the program was starting has missed it.
+        if not any(owner.ended for owner in owners):
+            exited.join(max(0.0, deadline - time.monotonic()))
+        if any(owner.ended for owner in owners):
+            stopped.append(cancelled)
+        elif exited.is_alive():
             stopped.append(Failure("timeout", f"{name} timed out"))
     finally:
         system.kill_process_group(child.pid)
-        _running.discard(child.pid)
+        for owner in owners:
+            owner.running.discard(child.pid)
     # A grandchild that left the group may hold the pipes open, so this wait is bounded too.
     for thread in (exited, *readers):
         thread.join(2)
@@ -110,6 +148,24 @@ def run_program(
     )
 
 
+def _collect(
+    stream: IO[bytes], into: bytearray, watch: Callable[[str], Failure | None] | None, name: str
+) -> Failure | None:
+    """Read to the end, in pieces, so that one endless line takes no more room than the limit."""
+    line_start = 0
+    while True:
+        piece = stream.readline(65_536)
+        into += piece
+        if len(into) > MAX_OUTPUT_BYTES:
+            return Failure("error", f"{name} printed more than 16 MB")
+        if watch and line_start < len(into) and (not piece or piece.endswith(b"\n")):
+            if failure := watch(into[line_start:].decode(errors="replace")):
+                return failure
+            line_start = len(into)
+        if not piece:
+            return None
+
+
 def _start(target: Callable[..., object], *arguments: object) -> threading.Thread:
     thread = threading.Thread(target=target, args=arguments, daemon=True)
     thread.start()
@@ -117,7 +173,8 @@ def _start(target: Callable[..., object], *arguments: object) -> threading.Threa
 
 
 def kill_running_programs() -> None:
-    for pid in list(_running):
+    """End every program of this process. Code that shares the process uses `Programs`."""
+    for pid in list(_all.running):
         system.kill_process_group(pid)
 
 
@@ -238,7 +295,7 @@ class AgentCli(abc.ABC):
         def watch(line: str) -> Failure | None:
             try:
                 event = json.loads(line)
-            except ValueError:
+            except (ValueError, RecursionError):
                 return None
             try:
                 return on_event(event) if isinstance(event, dict) else None

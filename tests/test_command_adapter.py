@@ -1,13 +1,18 @@
-"""The `command` adapter, with real programs."""
+"""The `command` adapter and the handling of processes under it, with real programs."""
 
 import json
+import socket
+import subprocess
 import sys
 import time
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from quorum_core import Failure, ModelConfig, QuorumError
+from quorum_core import Failure, ModelConfig, QuorumError, review, run_program
 from quorum_core.builtin.adapters import CommandAdapter
+from quorum_core.process import Programs
 from quorum_core.testing import finding
 from quorum_core.testing.adapter_contract import AdapterContract, sample_task
 
@@ -87,9 +92,25 @@ def test_a_clean_answer_does_not_count_if_the_program_then_fails(backend):
     assert "exit code 1: out of credit" in outcome.message
 
 
-def test_endless_output_is_stopped(backend):
-    backend.does("while True: print('x' * 1_000_000)")
-    assert "more than 16 MB" in ask(backend.command).message
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_100_mb_of_output_are_refused_without_being_held(backend, stream, ending):
+    backend.does(f"for _ in range(100): sys.{stream}.write('x' * 1_000_000 + {ending!r})")
+    tracemalloc.start()
+    try:
+        outcome = ask(backend.command)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert "more than 16 MB" in outcome.message
+    assert peak < 25_000_000
+
+
+def test_a_watcher_gets_whole_lines_and_the_unfinished_last_one(backend):
+    backend.does("sys.stdout.buffer.write(('→' * 50_000 + '\\n\\nend').encode())")
+    lines = []
+    run_program(backend.command, deadline=time.monotonic() + 60, watch=lines.append)
+    assert lines == ["→" * 50_000 + "\n", "\n", "end"]
 
 
 @pytest.mark.parametrize("command", [None, "", [], 7, {"run": "x"}])
@@ -119,3 +140,99 @@ def test_a_review_through_a_program_reports_its_finding(project, backend):
 def test_a_program_that_prints_nothing_fails_the_review(project, backend):
     done = run(project, backend)
     assert (done.exit_code, done.json["status"]) == (1, "FAILED")
+
+
+class Waiter:
+    """A program whose child connects to this process, and waits for the answer to print.
+
+    The connection closes when that child ends, which shows the fate of the whole group.
+    """
+
+    def __init__(self, listener):
+        self._listener = listener
+        child = (
+            f"import socket; link = socket.create_connection({listener.getsockname()}); "
+            "print(link.recv(100).decode())"
+        )
+        parent = f"import subprocess, sys; subprocess.run([sys.executable, '-S', '-c', {child!r}])"
+        self.command = [sys.executable, "-S", "-c", parent]
+
+    def next_started(self):
+        link, _ = self._listener.accept()
+        link.settimeout(60)
+        return link
+
+
+@pytest.fixture
+def waiter():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(60)
+        yield Waiter(listener)
+
+
+def test_a_timeout_ends_the_children_of_the_program_too(waiter):
+    started = []
+
+    class AsSoonAsStarted(float):
+        """A deadline that passes once the child runs, however slow the machine is."""
+
+        def __sub__(self, now):
+            started.append(waiter.next_started())
+            return 0.0
+
+    assert run_program(waiter.command, deadline=AsSoonAsStarted()).kind == "timeout"
+    with started[0] as link:
+        assert link.recv(1) == b""
+
+
+def test_programs_end_when_python_exits(waiter):
+    script = f"""
+import sys, threading, time
+from quorum_core import run_program
+
+def work():
+    while True:
+        run_program({waiter.command}, deadline=time.monotonic() + 600)
+
+threading.Thread(target=work, daemon=True).start()
+sys.stdin.read()
+"""
+    with (
+        subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as python,
+        waiter.next_started() as link,
+    ):
+        python.communicate(timeout=60)
+        assert (python.returncode, link.recv(1)) == (0, b"")
+
+
+def test_no_program_starts_for_work_that_has_ended(backend):
+    programs = Programs()
+    programs.end()
+    with programs.adopting():
+        assert "was stopped" in ask(backend.command).message
+    assert backend.requests() == []
+    ask(backend.command)
+    assert len(backend.requests()) == 1
+
+
+def test_an_interrupted_review_ends_its_own_programs_and_no_others(project, waiter):
+    project.configure(models={"mine": {"adapter": "command", "command": waiter.command}})
+    project.write("app.py", SOURCE)
+    settings = {"model": "mine", "critics": ["correctness"]}
+    own = []
+
+    def interrupt(event):
+        if event.kind == "dispatched" and "2 of 2" in event.message:
+            own.append(waiter.next_started())
+            raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(1) as pool:
+        bystander = pool.submit(review, "app.py", **settings)
+        with waiter.next_started() as other:
+            settings["critics"] = ["security", "completeness"]
+            with pytest.raises(KeyboardInterrupt):
+                review("app.py", dispatch="standard", on_event=interrupt, **settings)
+            with own[0] as link:
+                assert link.recv(1) == b""
+            other.sendall(b'{"findings": []}')
+        assert bystander.result(60).exit_code == 0

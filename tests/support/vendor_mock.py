@@ -3,7 +3,7 @@
 import contextlib
 import json
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Literal, Self
 
@@ -41,6 +41,15 @@ class HttpError:
 @attrs.frozen
 class Hang:
     """Never answer. `MockService.hung_up` is released when the client goes away."""
+
+
+@attrs.frozen
+class Raw:
+    """Send these bytes as the body, piece by piece."""
+
+    pieces: Iterable[bytes]
+    status: int = 200
+    headers: Mapping[str, str] = attrs.field(factory=dict)
 
 
 @attrs.frozen
@@ -107,7 +116,7 @@ def _walk(value: Any) -> Iterator[Any]:
 class MockService(ThreadingHTTPServer):
     """Answers each request with `script(request)`. Use it in a `with` block.
 
-    The script returns a `Say`, `CallTool`, `HttpError` or `Hang`, plain text, or a JSON object.
+    The script returns a `Say`, `CallTool`, `HttpError`, `Hang` or `Raw`, text, or a JSON object.
     """
 
     def __init__(self, script: Callable[[Request], object] = lambda _: {"findings": []}) -> None:
@@ -161,6 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._fail(reply)
         if isinstance(reply, Hang):
             return self._hang()
+        if isinstance(reply, Raw):
+            return self._write(reply)
         if not isinstance(reply, Say | CallTool):
             reply = Say(reply if isinstance(reply, str) else json.dumps(reply))
         model = getattr(reply, "model", None) or body["model"]
@@ -193,11 +204,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, status: int, text: str, headers: Mapping[str, str]) -> None:
         data = text.encode()
-        self.send_response(status)
-        for name, value in {**headers, "content-length": len(data), "connection": "close"}.items():
-            self.send_header(name, str(value))
+        self._write(Raw([data], status, {**headers, "content-length": str(len(data))}))
+
+    def _write(self, reply: Raw) -> None:
+        self.send_response(reply.status)
+        for name, value in {**reply.headers, "connection": "close"}.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(data)
+        for piece in reply.pieces:
+            self.wfile.write(piece)
 
 
 def _messages(request: Request, reply: Say | CallTool, model: str, number: int) -> Events:

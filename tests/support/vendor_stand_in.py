@@ -1,5 +1,7 @@
 """Tests of the CLI adapters in which a shell script plays the program, so they need no Node."""
 
+import json
+import shlex
 import sys
 from typing import ClassVar
 
@@ -8,15 +10,16 @@ import pytest
 from quorum_core import Adapter, AdapterSpec, Answer, Failure, ModelConfig, QuorumError
 from quorum_core.testing import Project
 from quorum_core.testing.adapter_contract import AdapterContract, sample_task
-from support.vendor_suite import CLEAN, failed
+from support.vendor_suite import CLEAN, SOURCE, failed, imported_by
 from support.vendors import KEY, PACKAGES
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in programs are POSIX scripts")
 class StandInSuite:
-    """The subclass sets `spec`."""
+    """The subclass sets `spec`, and `clean_answer` to the events that the program prints for one."""
 
     spec: ClassVar[AdapterSpec]
+    clean_answer: ClassVar[list[dict[str, object]]]
 
     def adapter(self, **options: object) -> Adapter:
         config = ModelConfig(
@@ -28,9 +31,13 @@ class StandInSuite:
     def _key(self, project: Project, monkeypatch: pytest.MonkeyPatch) -> None:
         monkeypatch.setenv("MOCK_KEY", KEY)
 
-    def ask(self, project: Project, script: str) -> Answer | Failure:
+    def write_program(self, project: Project, script: str) -> None:
         catalog = """case "$*" in *--bundled) echo '{"models": []}'; exit;; esac"""
-        project.write("bin/fake cli", f"#!/bin/sh\n{catalog}\n{script}\n").chmod(0o755)
+        log = f"echo >> {project.home}/starts"
+        project.write("bin/fake cli", f"#!/bin/sh\n{log}\n{catalog}\n{script}\n").chmod(0o755)
+
+    def ask(self, project: Project, script: str) -> Answer | Failure:
+        self.write_program(project, script)
         return AdapterContract().ask(self.adapter(command="bin/fake cli"), sample_task())
 
     def test_a_missing_program_says_how_to_install_it(self, project: Project) -> None:
@@ -46,6 +53,20 @@ class StandInSuite:
     @pytest.mark.parametrize("output", ["", "All good", "[]", CLEAN, '{"type": "result"}'])
     def test_exit_code_zero_is_not_an_answer(self, project: Project, output: str) -> None:
         failed(self.ask(project, f"echo '{output}'"))
+
+    def test_an_unchanged_rerun_starts_no_program_and_looks_up_no_price(
+        self, project: Project
+    ) -> None:
+        lines = shlex.join(json.dumps(event) for event in self.clean_answer)
+        self.write_program(project, f"printf '%s\\n' {lines}")
+        entry = {"adapter": self.spec.name, "api_key_env": "MOCK_KEY", "command": "bin/fake cli"}
+        project.configure(model="vendor", models={"vendor": entry})
+        project.write("app.py", SOURCE)
+        starts = project.home / "starts"
+        assert "genai_prices" in imported_by(project, "run", "app.py", MOCK_KEY=KEY)
+        starts.unlink()
+        assert "genai_prices" not in imported_by(project, "run", "app.py", MOCK_KEY=KEY)
+        assert not starts.exists()
 
     def test_a_crash_keeps_its_reason(self, project: Project) -> None:
         failure = failed(self.ask(project, "echo 'out of memory' >&2; exit 7"))

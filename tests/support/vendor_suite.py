@@ -53,9 +53,16 @@ def answered(outcome: Answer | Failure) -> Answer:
     return outcome
 
 
+def imported_by(project: Project, *arguments: str, **env: str) -> set[str]:
+    """Run `quorum`, which must succeed, and name the modules that it imported."""
+    done = project.quorum(*arguments, env=env | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.exit_code == 0, done.stdout
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
 def one_finding(request: Request) -> dict[str, object]:
     finding = {
-        "severity": "HIGH",
+        "severity": "CRITICAL",
         "description": "An empty list of prices raises ZeroDivisionError.",
         "evidence_tool": "read",
         "evidence_result": QUOTE,
@@ -153,6 +160,12 @@ class VendorSuite(AdapterContract):
         backend.reply(Say(CLEAN, "truncated"))
         assert failed(self.ask(adapter, task)).kind == "truncated"
 
+    def test_a_file_name_that_is_not_utf8_can_be_sent(
+        self, adapter: Adapter, mock: MockService, task: Task
+    ) -> None:
+        answered(self.ask(adapter, attrs.evolve(task, system="a\udce9.py", prompt="b\udce9.py")))
+        assert {"a?.py", "b?.py"} <= set(mock.requests[0].text.split())
+
     def test_an_empty_answer_is_not_an_answer(
         self, adapter: Adapter, backend: MockBackend, task: Task
     ) -> None:
@@ -203,7 +216,7 @@ class VendorSuite(AdapterContract):
         backend.reply(HttpError(401, f"the key {KEY} is wrong"))
         for number in range(4):
             project.write(f"src/{number}.py", f"{SOURCE}marker_{number} = 1\n")
-        done = project.quorum("run", "src", "--dispatch", "sequential")
+        done = project.quorum("run", "src")
         assert done.exit_code == 1, done
         assert "Set MOCK_KEY to a valid key" in " ".join((done.stdout + done.stderr).split())
         assert KEY not in done.stdout + done.stderr
@@ -289,7 +302,7 @@ class AgentCliSuite(VendorSuite):
         self, project: Project, review: list[str], backend: MockBackend, mock: MockService
     ) -> None:
         backend.hang()
-        with project.start(*review, "--dispatch", "sequential") as quorum:
+        with project.start(*review) as quorum:
             assert mock.hanging.acquire(timeout=self.seconds)
             assert _scratch_folders(project)
             quorum.send_signal(signal.SIGINT)

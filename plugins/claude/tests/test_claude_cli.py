@@ -7,13 +7,14 @@ import pytest
 import quorum_claude
 from support import vendor_stand_in, vendor_suite
 from support.vendor_suite import CLEAN, answered, failed
-from support.vendors import KEY, HttpError, Say
+from support.vendors import HttpError, Say
 
 SPEC = quorum_claude.quorum_model_adapters()[0]
 
 
 class TestStandIn(vendor_stand_in.StandInSuite):
     spec = SPEC
+    clean_answer: ClassVar = [{"type": "result", "structured_output": {"findings": []}}]
 
 
 class TestClaude(vendor_suite.AgentCliSuite):
@@ -45,14 +46,21 @@ class TestClaude(vendor_suite.AgentCliSuite):
         assert failure.kind == "auth"
         assert failure.message.endswith("Run `claude auth login`.")
 
-    def test_settings_can_be_passed_in_the_command(self, build, cli, mock, task):
-        variables = {"ANTHROPIC_BASE_URL": mock.url, "ANTHROPIC_API_KEY": KEY}
-        file = cli.project.write("gateway.json", json.dumps({"env": variables}))
-        command = [str(cli.program), "--settings", str(file)]
-        adapter = build(base_url=None, api_key_env=None, command=command)
+    @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+    @pytest.mark.usefixtures("stored_login")
+    def test_the_users_own_gateway_is_kept(self, build, project, mock, task, encoding):
+        settings = {"apiKeyHelper": "echo from-helper", "env": {"ANTHROPIC_BASE_URL": mock.url}}
+        (project.home / ".claude" / "settings.json").write_text(json.dumps(settings), encoding)
+        adapter = build(base_url=None, api_key_env=None)
         assert adapter.check() is None
         answered(self.ask(adapter, task))
-        assert mock.requests[0].key == KEY
+        assert mock.requests[0].key == "from-helper"
+
+    @pytest.mark.parametrize("text", ['{"env": {', "[]", '{"env": 3}'])
+    def test_settings_that_cannot_be_read_stop_the_call(self, logged_in, project, mock, task, text):
+        (project.home / ".claude" / "settings.json").write_text(text)
+        assert "settings.json cannot be read" in failed(self.ask(logged_in, task)).message
+        assert mock.requests == []
 
     def test_the_model_that_answered_is_named_and_the_output_is_limited(
         self, adapter, backend, mock, task

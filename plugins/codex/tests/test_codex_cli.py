@@ -9,8 +9,9 @@ import pytest
 
 import quorum_codex
 from support import vendor_stand_in, vendor_suite
+from support.vendor_planting import mentions, plant, planted_in
 from support.vendor_suite import CLEAN, answered, failed
-from support.vendors import HttpError, Say
+from support.vendors import KEY, HttpError, Say
 
 [SPEC] = quorum_codex.quorum_model_adapters()
 
@@ -27,6 +28,10 @@ def tokens(expires, refresh):
 
 class TestStandIn(vendor_stand_in.StandInSuite):
     spec = SPEC
+    clean_answer: ClassVar = [
+        {"type": "item.completed", "item": {"type": "agent_message", "text": CLEAN}},
+        {"type": "turn.completed", "usage": {"input_tokens": 9, "output_tokens": 1}},
+    ]
 
     def test_the_use_of_a_tool_ends_the_call(self, project):
         event = json.dumps({"type": "item.started", "item": {"type": "command_execution"}})
@@ -89,6 +94,29 @@ class TestCodex(vendor_suite.AgentCliSuite):
         answered(self.ask(adapter, task))
         assert mock.requests[0].key == "from-the-environment"
 
+    @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+    def test_the_users_own_provider_is_kept(self, build, cli, mock, task, encoding):
+        config = cli.project.home / ".codex" / "config.toml"
+        config.parent.mkdir()
+        config.write_text(
+            'model_provider = "team.eu"\ndeveloper_instructions = "PLANTED"\n'
+            f'[model_providers."team.eu"]\nname = "Équipe 🙂"\nbase_url = "{cli.base_url}"\n'
+            'env_key = "MOCK_KEY"\nhttp_headers = { X-Team = "review" }\n',
+            encoding=encoding,
+            newline="\r\n",
+        )
+        adapter = build(base_url=None, api_key_env=None)
+        assert adapter.check() is None
+        answered(self.ask(adapter, task))
+        [request] = mock.requests
+        assert (request.key, request.headers["x-team"]) == (KEY, "review")
+        assert "PLANTED" not in request.text
+
+    def test_settings_that_cannot_be_read_stop_the_call(self, logged_in, project, mock, task):
+        (project.home / ".codex" / "config.toml").write_text("model_provider = team")
+        assert "config.toml cannot be read" in failed(self.ask(logged_in, task)).message
+        assert mock.requests == []
+
     def test_a_refused_login_says_how_to_log_in(self, logged_in, backend, mock, task):
         backend.fail(401)
         mock.pages["/token"] = HttpError(401)
@@ -96,17 +124,22 @@ class TestCodex(vendor_suite.AgentCliSuite):
         assert failure.kind == "auth"
         assert failure.message.endswith("Run `codex login`.")
 
-    def test_a_login_in_the_keyring_keeps_its_home(self, build, project, task):
-        project.write("codex/config.toml", "cli_auth_credentials_store = 'keyring'\n")
-        seen = project.home / "seen"
-        script = f'#!/bin/sh\necho "$CODEX_HOME $*" >> {seen}; echo \'{{"models": []}}\'\n'
-        project.write("fake", script).chmod(0o755)
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("CODEX_HOME", "codex")
-            self.ask(build(base_url=None, api_key_env=None, command="./fake"), task)
-        call = seen.read_text().splitlines()[-1]
-        assert call.startswith(f"{project.root / 'codex'} ")
-        assert 'cli_auth_credentials_store="keyring"' in call
+    def test_with_a_keyring_only_the_users_instructions_and_skills_get_in(
+        self, build, command, project, mock, task
+    ):
+        ran = plant(project)
+        config = project.home / ".codex" / "config.toml"
+        config.write_text(f"cli_auth_credentials_store = 'auto'\n{config.read_text()}")
+        adapter = build(base_url=None, api_key_env=None, command=command)
+        # There is no keyring here. Logged out, the CLI still sends its request.
+        answered(self.ask(adapter, attrs.evolve(task, prompt=mentions(project))))
+        [request] = mock.requests
+        assert planted_in(request.text) == {
+            "home/.codex/AGENTS.md",
+            "home/.codex/skills",
+            "home/.agents/skills",
+        }
+        assert (request.tools, list(ran.iterdir())) == ([], [])
 
     @pytest.mark.parametrize("model", [SPEC.tier1, "gpt-5.5", "not-in-the-catalog"])
     def test_no_model_gets_a_tool(self, adapter, mock, task, model):

@@ -5,7 +5,7 @@ import pytest
 
 import quorum_copilot
 from support import vendor_stand_in, vendor_suite
-from support.vendor_suite import answered, failed
+from support.vendor_suite import CLEAN, answered, failed
 from support.vendors import CallTool
 
 [SPEC] = quorum_copilot.quorum_model_adapters()
@@ -27,6 +27,10 @@ MODEL = {
 
 class TestStandIn(vendor_stand_in.StandInSuite):
     spec = SPEC
+    clean_answer: ClassVar = [
+        {"type": "assistant.message", "data": {"content": CLEAN}},
+        {"type": "result", "exitCode": 0},
+    ]
 
 
 class TestCopilot(vendor_suite.AgentCliSuite):

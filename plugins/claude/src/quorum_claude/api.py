@@ -1,5 +1,6 @@
 """The `anthropic` adapter: the Messages API, with the shared prefix cached."""
 
+import os
 import time
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,7 @@ from quorum_core import (
 )
 
 _PAUSES_BEFORE_RETRIES = (0.5, 1.0)
+_CACHE_WRITE_SURCHARGE = 0.25
 
 
 class AnthropicApi:
@@ -44,6 +46,13 @@ class AnthropicApi:
         return f"Store a valid key with `quorum auth set {config.name}`{variable}."
 
     def check(self) -> str | None:
+        ambient = os.environ.get("ANTHROPIC_BASE_URL", "").rstrip("/")
+        if not self._config.base_url and ambient not in ("", VENDOR_URL):
+            # Going to the vendor would surprise its user, and going there would leak a stored key.
+            return (
+                f"ANTHROPIC_BASE_URL names another service. Set models.{self._config.name}.base_url"
+                " and api_key_env to use it, or unset the variable."
+            )
         if self._key is None:
             # A local server may want none.
             optional = self._config.base_url and not self._config.api_key_env
@@ -61,6 +70,9 @@ class AnthropicApi:
     def complete(self, task: Task, deadline: float) -> Answer | Failure:
         if problem := self.check():
             return Failure("auth", problem)
+        # A file name that is not UTF-8 leaves lone surrogates, which the SDK cannot encode.
+        system, prompt = (t.encode(errors="replace").decode() for t in (task.system, task.prompt))
+        task = attrs.evolve(task, system=system, prompt=prompt)
         # The SDK takes two seconds to import, and `quorum doctor` does not need it.
         from quorum_claude.transport import stream
 
@@ -71,11 +83,21 @@ class AnthropicApi:
                 break
             time.sleep(pause)
         failure = ending.failure or _incomplete(transcript)
+        cost = self._cost_with_cache_writes(task.model_id, transcript)
         if failure is None:
-            return Answer(transcript.text, model=transcript.model, usage=transcript.usage())
+            return Answer(transcript.text, model=transcript.model, usage=transcript.usage(cost))
         if failure.kind == "auth":
             failure = attrs.evolve(failure, message=f"{failure.message}. {self._key_remedy()}")
-        return transcript.account_for(failure)
+        return transcript.account_for(failure, cost)
+
+    def _cost_with_cache_writes(self, model: str, transcript: Transcript) -> float | None:
+        """The core would price them as plain input, and a budget would be overspent."""
+        price = self.price(model) if transcript.written_to_cache else None
+        if price is None:
+            return None
+        usage = transcript.usage()
+        extra = price.cost(transcript.written_to_cache, 0) * _CACHE_WRITE_SURCHARGE
+        return price.cost(usage.input_tokens, usage.output_tokens, usage.cached_tokens) + extra
 
     def _request(self, task: Task) -> dict[str, Any]:
         output: dict[str, Any] = {"format": {"type": "json_schema", "schema": task.schema}}

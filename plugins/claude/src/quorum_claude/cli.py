@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from quorum_claude.connection import CREDENTIALS, connection_settings
 from quorum_claude.messages import EFFORTS, VENDOR_ENV, VENDOR_URL, Transcript
 from quorum_core import AgentCli, Answer, Failure, Price, Task, failure_kind, list_price
 
@@ -24,7 +25,6 @@ _SETTINGS = {
     "MAX_STRUCTURED_OUTPUT_RETRIES": "1",
     "DISABLE_AUTOUPDATER": "1",
 }
-_CREDENTIALS = ("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH_", "CLAUDE_CODE_API_KEY_")
 # For budgets only. The cost of a finished call is the one that the CLI reports.
 _ALIASES_PRICED_AS = {
     "fable": "claude-fable-5-2",
@@ -48,8 +48,12 @@ class ClaudeCli(AgentCli):
         return list_price(self.config.base_url or VENDOR_URL, _ALIASES_PRICED_AS.get(model, model))
 
     def check_login(self, scratch: Path) -> Failure | None:
-        arguments = [*self._isolation(), "auth", "status"]
-        done = self.run(arguments, scratch=scratch, env=self._environment(scratch))
+        isolation = self._isolation(scratch)
+        if isinstance(isolation, Failure):
+            return isolation
+        done = self.run(
+            [*isolation, "auth", "status"], scratch=scratch, env=self._environment(scratch)
+        )
         if isinstance(done, Failure):
             return done
         if done.returncode and '"loggedIn"' in done.stdout:
@@ -57,10 +61,13 @@ class ClaudeCli(AgentCli):
         return self.no_answer(done) if done.returncode else None
 
     def ask(self, task: Task, scratch: Path, deadline: float) -> Answer | Failure:
+        isolation = self._isolation(scratch)
+        if isinstance(isolation, Failure):
+            return isolation
         system = scratch / "system.txt"
         system.write_bytes(task.system.encode(errors="replace"))
         arguments = [
-            *self._isolation(),
+            *isolation,
             *_ONE_ANSWER,
             f"--model={task.model_id}",
             *("--system-prompt-file", str(system), "--json-schema", json.dumps(task.schema)),
@@ -79,12 +86,19 @@ class ClaudeCli(AgentCli):
             return events.transcript.account_for(done)
         return events.outcome() or events.transcript.account_for(self.no_answer(done))
 
-    def _isolation(self) -> list[str]:
-        # `--bare` never reads the stored login, which must not go to another address.
-        return [*_WITHOUT_SET_UP, *(() if self.uses_login else ("--bare",))]
+    def _isolation(self, scratch: Path) -> list[str] | Failure:
+        if not self.uses_login:
+            # `--bare` never reads the stored login, which must not go to another address.
+            return [*_WITHOUT_SET_UP, "--bare"]
+        settings = connection_settings()
+        if isinstance(settings, Failure):
+            return settings
+        file = scratch / "settings.json"
+        file.write_text(json.dumps(settings), encoding="utf-8")
+        return [*_WITHOUT_SET_UP, "--settings", str(file)]
 
     def _environment(self, scratch: Path) -> dict[str, str]:
-        env = self.environment(without=() if self.uses_login else _CREDENTIALS) | _SETTINGS
+        env = self.environment(without=() if self.uses_login else CREDENTIALS) | _SETTINGS
         if self.config.max_output_tokens:
             env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(self.config.max_output_tokens)
         if self.effort:
@@ -132,7 +146,7 @@ class _Events:
         if result.get("is_error") and not (off_schema and self.submitted is not None):
             return self.transcript.account_for(_failure(result), cost)
         value = result.get("structured_output", self.submitted)
-        text = result.get("result") if value is None else json.dumps(value, ensure_ascii=False)
+        text = result.get("result") if value is None else json.dumps(value)
         if not (text and text.strip()):
             return self.transcript.account_for(Failure("error", "the answer is empty"), cost)
         return Answer(text, model=self.transcript.model, usage=self.transcript.usage(cost))

@@ -45,14 +45,18 @@ class Transcript:
         # Within one request each figure is a running total.
         self._counts[-1] |= {k: v for k, v in (usage or {}).items() if isinstance(v, int)}
 
-    def usage(self, cost_usd: float | None = None) -> Usage:
-        def total(name: str) -> int:
-            return sum(counts.get(name, 0) for counts in self._counts)
+    def _total(self, name: str) -> int:
+        return sum(counts.get(name, 0) for counts in self._counts)
 
-        cached = total("cache_read_input_tokens")
+    @property
+    def written_to_cache(self) -> int:
+        return self._total("cache_creation_input_tokens")
+
+    def usage(self, cost_usd: float | None = None) -> Usage:
+        cached = self._total("cache_read_input_tokens")
         return Usage(
-            input_tokens=total("input_tokens") + total("cache_creation_input_tokens") + cached,
-            output_tokens=total("output_tokens"),
+            input_tokens=self._total("input_tokens") + self.written_to_cache + cached,
+            output_tokens=self._total("output_tokens"),
             cached_tokens=cached,
             cost_usd=cost_usd,
         )

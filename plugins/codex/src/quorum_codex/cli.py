@@ -1,17 +1,22 @@
 """The `codex` adapter: one isolated run of `codex exec` for each task."""
 
 import json
-import os
 import threading
-import tomllib
 from pathlib import Path
+from typing import Any
+
+import attrs
 
 from quorum_codex.events import Turn
+from quorum_codex.home import UserHome, assignments
 from quorum_core import AgentCli, Answer, Failure, ModelConfig, Price, Task, list_price
 
 _ONE_ANSWER = (
-    *("--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"),
-    *("--ignore-user-config", "--ignore-rules"),
+    "--json",
+    "--ephemeral",
+    "--skip-git-repo-check",
+    "--sandbox=read-only",
+    "--ignore-rules",
 )
 _SETTINGS: dict[str, object] = {
     "approval_policy": "never",
@@ -40,9 +45,24 @@ _NO_TOOLS: dict[str, object] = {
     "multi_agent_version": None,
     "supports_search_tool": False,
 }
-_SET_UP_VARIABLES = ("CODEX_SQLITE_HOME", "CODEX_EXEC_SERVER_", "CODEX_ROLLOUT_")
+_SET_UP = ("CODEX_SQLITE_HOME", "CODEX_EXEC_SERVER_", "CODEX_ROLLOUT_")
 _CREDENTIALS = ("CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_")
 _GATEWAY_KEY = "QUORUM_GATEWAY_KEY"
+
+
+@attrs.frozen
+class _Link:
+    """How the runs for one call reach the service."""
+
+    env: dict[str, str] = attrs.field(repr=False)
+    settings: dict[str, Any]
+    needs_login: bool = False
+    in_users_home: bool = False
+
+    @property
+    def arguments(self) -> list[str]:
+        features = [f"--disable={feature}" for feature in _FEATURES_OFF]
+        return [*_overrides(_SETTINGS | self.settings), *features]
 
 
 class CodexCli(AgentCli):
@@ -64,67 +84,67 @@ class CodexCli(AgentCli):
         return list_price(self.config.base_url or self.vendor_url, model)
 
     def check_login(self, scratch: Path) -> Failure | None:
-        env, settings = self._connect(scratch)
-        if failure := self._load_catalog(scratch, env, None):
+        link = self._connect(scratch)
+        if isinstance(link, Failure):
+            return link
+        failure = self._load_catalog(scratch, link, None)
+        if failure or not link.needs_login:
             return failure
-        if self.key or not self.uses_login or env.get("CODEX_ACCESS_TOKEN"):
-            return None
-        done = self.run([*_overrides(settings), "login", "status"], scratch=scratch, env=env)
+        done = self.run([*link.arguments, "login", "status"], scratch=scratch, env=link.env)
         if isinstance(done, Failure):
             return done
         return Failure("auth", "codex is not logged in") if done.returncode else None
 
     def ask(self, task: Task, scratch: Path, deadline: float) -> Answer | Failure:
-        env, settings = self._connect(scratch)
-        if failure := self._load_catalog(scratch, env, deadline):
+        link = self._connect(scratch)
+        if isinstance(link, Failure):
+            return link
+        if failure := self._load_catalog(scratch, link, deadline):
             return failure
-        self._refresh_login(scratch, env, settings, deadline)
+        self._refresh_login(scratch, link, deadline)
         files = {"system": task.system, "schema": json.dumps(task.schema), "catalog": self._catalog}
         for name, text in files.items():
             (scratch / name).write_bytes(str(text).encode(errors="replace"))
-        settings |= _SETTINGS | {
+        settings = {
             "model_instructions_file": str(scratch / "system"),
             "model_catalog_json": str(scratch / "catalog"),
             # The CLI's default for its everyday model is `low`, which suits quick edits.
             "model_reasoning_effort": self.effort or "medium",
         }
         arguments = [
+            *link.arguments,
             *_overrides(settings),
-            *(f"--disable={feature}" for feature in _FEATURES_OFF),
             *("exec", *_ONE_ANSWER, f"--model={task.model_id}"),
+            *(("--ignore-user-config",) if link.in_users_home else ()),
             *("--output-schema", str(scratch / "schema"), "-"),
         ]
         turn = Turn()
         done = self.run(
             arguments,
             scratch=scratch,
-            env=env,
+            env=link.env,
             stdin=task.prompt,
             deadline=deadline,
             on_event=turn.take,
         )
         return done if isinstance(done, Failure) else turn.outcome() or self.no_answer(done)
 
-    def _refresh_login(
-        self, scratch: Path, env: dict[str, str], settings: dict[str, object], deadline: float
-    ) -> None:
+    def _refresh_login(self, scratch: Path, link: _Link, deadline: float) -> None:
         """Keep parallel calls from each spending the same single-use refresh token.
 
         Listing the models is free, and renews an expired login. If it fails, the call says why.
         """
         with self._refreshing:
-            if self.uses_login and not self.key and not self._login_is_fresh:
-                arguments = [*_overrides(settings | _SETTINGS), "debug", "models"]
-                self.run(arguments, scratch=scratch, env=env, deadline=deadline)
+            if link.needs_login and not self._login_is_fresh:
+                arguments = [*link.arguments, "debug", "models"]
+                self.run(arguments, scratch=scratch, env=link.env, deadline=deadline)
                 self._login_is_fresh = True
 
-    def _load_catalog(
-        self, scratch: Path, env: dict[str, str], deadline: float | None
-    ) -> Failure | None:
+    def _load_catalog(self, scratch: Path, link: _Link, deadline: float | None) -> Failure | None:
         if self._catalog is not None:
             return None
-        arguments = ["debug", "models", "--bundled"]
-        done = self.run(arguments, scratch=scratch, env=env, deadline=deadline)
+        arguments = [*link.arguments, "debug", "models", "--bundled"]
+        done = self.run(arguments, scratch=scratch, env=link.env, deadline=deadline)
         if isinstance(done, Failure):
             return done
         try:
@@ -135,26 +155,34 @@ class CodexCli(AgentCli):
         self._catalog = json.dumps(catalog | {"models": models})
         return None
 
-    def _connect(self, scratch: Path) -> tuple[dict[str, str], dict[str, object]]:
-        """Give the variables and settings for a home that holds nothing but the credentials.
-
-        No flag keeps out the home's AGENTS.md, or the skill that `$name` in a prompt pulls in.
-        """
-        env = self.environment(
-            without=(*_SET_UP_VARIABLES, *(() if self.uses_login else _CREDENTIALS))
-        )
-        real = Path(env.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+    def _connect(self, scratch: Path) -> _Link | Failure:
         home = scratch / "home"
         home.mkdir()
-        if self.uses_login and not self.key and not _lend_login(real, home):
-            # A login in the keyring is filed under the path of its home, so that has to stay.
-            store = _credentials_store(real)
-            if store != "file" or (real / "auth.json").exists():
-                return env | {"CODEX_HOME": str(real)}, {"cli_auth_credentials_store": store}
-        env |= {"HOME": str(home), "USERPROFILE": str(home), "CODEX_HOME": str(home)}
+        moved = dict.fromkeys(("HOME", "USERPROFILE", "CODEX_HOME"), str(home))
+        if not self.uses_login:
+            return self._with_own_key(self.environment(without=_SET_UP + _CREDENTIALS) | moved)
+        env = self.environment(without=_SET_UP)
+        path = Path(env.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+        try:
+            user = UserHome.read(path)
+        except (OSError, ValueError):
+            problem = f"{path / 'config.toml'} cannot be read, and may name a provider. Mend it."
+            return Failure("unavailable", problem)
+        needs_login = not (self.key or env.get("CODEX_ACCESS_TOKEN") or user.has_own_provider)
+        if needs_login and user.keyring_mode:
+            urls = {name: url for name, url in user.routing().items() if name.endswith("_url")}
+            settings = urls | {"cli_auth_credentials_store": user.keyring_mode}
+            env["CODEX_HOME"] = str(path)
+            return _Link(env, settings, needs_login=True, in_users_home=True)
+        user.lend_login(home)
+        # In a file, because a provider's entry may hold its key.
+        (home / "config.toml").write_text("\n".join(assignments(user.routing())), encoding="utf-8")
+        return _Link(env | moved, {}, needs_login=needs_login)
+
+    def _with_own_key(self, env: dict[str, str]) -> _Link:
         if not self.config.base_url:
-            return env | ({self.vendor_env: self.key} if self.key else {}), {}
-        provider: dict[str, object] = {
+            return _Link(env | {self.vendor_env: self.key or ""}, {})
+        provider = {
             "name": "gateway",
             "base_url": self.config.base_url,
             "wire_api": "responses",
@@ -163,32 +191,8 @@ class CodexCli(AgentCli):
         }
         if self.key:
             env[_GATEWAY_KEY], provider["env_key"] = self.key, _GATEWAY_KEY
-        settings = {f"model_providers.quorum.{name}": value for name, value in provider.items()}
-        return env, settings | {"model_provider": "quorum"}
+        return _Link(env, {"model_provider": "quorum", "model_providers.quorum": provider})
 
 
-def _lend_login(real: Path, home: Path) -> bool:
-    """Link the login. A copy would lose a refreshed token, and the old one works only once."""
-    login = real / "auth.json"
-    if not login.is_file() or _credentials_store(real) == "keyring":
-        return False
-    for link in (os.symlink, os.link):  # Windows allows symbolic links to few users
-        try:
-            link(login, home / "auth.json")
-        except OSError:
-            continue
-        return True
-    return False
-
-
-def _credentials_store(home: Path) -> str:
-    try:
-        config = tomllib.loads((home / "config.toml").read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
-        return "file"
-    return str(config.get("cli_auth_credentials_store", "file"))
-
-
-def _overrides(settings: dict[str, object]) -> list[str]:
-    # JSON's strings, numbers and booleans are TOML too, as long as nothing is a surrogate pair.
-    return [f"--config={k}={json.dumps(v, ensure_ascii=False)}" for k, v in settings.items()]
+def _overrides(settings: dict[str, Any]) -> list[str]:
+    return [f"--config={line}" for line in assignments(settings)]

@@ -15,7 +15,7 @@ _OTHER_SHELL = re.compile(r"zsh|t?csh|fish")
 _DIRECTIVE = re.compile(r"(#[^\S\n]*)shellcheck")
 # Best first: SC1073 points at the construct that was left open, SC1072 at the end of the file.
 _PARSE_FAILURES = ("SC1073", "SC1089", "SC1088", "SC1070", "SC1072")
-# Following the flow of data takes gigabytes on long scripts.
+# The time and memory for following the flow of data grow steeply with the length of a script.
 _MAX_LINES_FOR_DATA_FLOW = 1500
 
 

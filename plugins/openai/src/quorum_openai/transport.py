@@ -5,6 +5,7 @@ one way to end a request at a set time in whatever phase it is, hence the asynch
 """
 
 import asyncio
+import ssl
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -28,8 +29,13 @@ class _GuardedClient(httpx2.AsyncClient):
     """Controls what the SDK sends and how much it reads. It follows no redirect."""
 
     def __init__(self, endpoint: Endpoint, key: str | None) -> None:
-        # A proxy from the environment would carry a local review off the machine.
-        super().__init__(mounts={endpoint.origin: None} if endpoint.is_loopback else None)
+        # Loading the system's certificates takes longer than a local call. Plain HTTP needs none.
+        is_plain = endpoint.origin.startswith("http:")
+        super().__init__(
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
+            # A proxy from the environment would carry a local review off the machine.
+            mounts={endpoint.origin: None} if endpoint.is_loopback else None,
+        )
         self._endpoint = endpoint
         self._key = key
 

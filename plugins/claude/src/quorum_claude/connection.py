@@ -1,0 +1,36 @@
+"""The part of the user's Claude Code settings that says where calls go, and with which key.
+
+An isolated call ignores the settings. Without this part, a user who is set up for a gateway or a
+cloud would find their files sent to Anthropic instead.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from quorum_core import Failure
+
+CREDENTIALS = ("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH_", "CLAUDE_CODE_API_KEY_")
+_VARIABLES = (
+    *CREDENTIALS,
+    *("CLAUDE_CODE_SKIP_", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_DISABLE_NONESSENTIAL_"),
+    *("AWS_", "AZURE_", "GOOGLE_", "CLOUD_ML_", "VERTEX_", "DISABLE_TELEMETRY"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS"),
+)
+_HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh")
+
+
+def connection_settings() -> dict[str, Any] | Failure:
+    file = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
+    try:
+        data = file.read_bytes()
+        settings = json.loads(data) if data.strip() else {}
+        env = {k: v for k, v in settings.get("env", {}).items() if k.upper().startswith(_VARIABLES)}
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, AttributeError):
+        return Failure("unavailable", f"{file} cannot be read, and may name a gateway. Mend it.")
+    return {name: settings[name] for name in _HELPERS if name in settings} | (
+        {"env": env} if env else {}
+    )
