@@ -16,6 +16,7 @@ from quorum_core.registry import Registry
 # A confirmation needs the tree's fingerprint, and its sender expects to wait for it.
 _CONFIRMATION_SECONDS = 30.0
 _MESSAGE_SECONDS = 3.0
+_TURN_IS_OVER = "No later message will confirm the dismissal; `quorum verdict confirm` still can."
 
 
 @click.group("hook")
@@ -70,14 +71,14 @@ def _deliver_in_time(
                 # Agents add this line to their context, so it holds nothing that a model wrote.
                 click.echo(f"Quorum: finding {opinion.finding_key} is now {opinion.state}.")
         except Exception as error:
-            _warn(describe(error))
+            _warn(f"{describe(error)} {_TURN_IS_OVER}")
 
     worker = threading.Thread(target=deliver, daemon=True)
     worker.start()
     confirms = message.strip().startswith("confirm dismiss ")
     worker.join(_CONFIRMATION_SECONDS if confirms else _MESSAGE_SECONDS)
     if worker.is_alive():
-        _warn("the state is busy. No later message will confirm the dismissal")
+        _warn(f"the state is busy. {_TURN_IS_OVER}")
 
 
 def _warn(problem: str) -> None:

@@ -18,7 +18,7 @@ from quorum_core.opinion.display import render_audit, render_opinion
 from quorum_core.opinion.journal import Journal
 from quorum_core.opinion.records import Intent, Source
 from quorum_core.opinion.report import SecondOpinion
-from quorum_core.opinion.seeking import Seeker
+from quorum_core.opinion.seeking import Seeker, UnsavedError
 from quorum_core.opinion.sessions import calling_agent
 from quorum_core.process import kill_running_programs
 from quorum_core.text import one_line
@@ -54,8 +54,9 @@ def command() -> None:
 @_shared_options
 def seek(output_format: str, **arguments: Any) -> int:
     """Put a finding from a run, or a claim, to the verifier. There is one try for each intent."""
-    with _ending_children():
-        return _finish(seek_verdict(on_event=_tell, **arguments), output_format)
+    with _evaluating(output_format):
+        opinion = seek_verdict(on_event=_tell, **arguments)
+    return _finish(opinion, output_format)
 
 
 @command.command()
@@ -73,7 +74,7 @@ def rebut(
 ) -> int:
     """Show the same verifier further lines, once, without any argument."""
     seeker = Seeker(common.workspace(config), session, _tell)
-    with _ending_children():
+    with _evaluating(output_format):
         opinion = seeker.rebut(finding_key, Intent(intent) if intent else None, evidence)
     return _finish(opinion, output_format)
 
@@ -108,7 +109,7 @@ def decline(session: str | None, config: str | None, output_format: str) -> int:
 @command.command()
 @_shared_options
 def status(session: str | None, config: str | None, output_format: str) -> int:
-    """Show the results that hold for this session, branch and working tree."""
+    """Show the results for this session, branch and working tree."""
     opinions = gate.status(_journal(config, session))
     _show_all(opinions, output_format, "No second opinion holds for this session, branch and tree.")
     return 0
@@ -117,7 +118,7 @@ def status(session: str | None, config: str | None, output_format: str) -> int:
 @command.command()
 @_shared_options
 def log(session: str | None, config: str | None, output_format: str) -> int:
-    """Show every attempt, rebuttal and human decision, or those of one --session."""
+    """Show every attempt, rebuttal and human decision. --session narrows them to one session."""
     journal = _journal(config, session)
     entries = [e for e in journal.read().audit if not session or e.session == journal.session]
     if output_format == "json":
@@ -132,10 +133,12 @@ def _journal(config: str | None, session: str | None) -> Journal:
 
 
 @contextlib.contextmanager
-def _ending_children() -> Iterator[None]:
-    common.stop_on_termination()
+def _evaluating(output_format: str) -> Iterator[None]:
     try:
         yield
+    except UnsavedError as error:
+        _finish(error.opinion, output_format)
+        raise
     finally:
         kill_running_programs()
 
@@ -145,7 +148,8 @@ def _tell(event: Event) -> None:
 
 
 def _ask(opinion: SecondOpinion) -> bool:
-    click.echo(render_opinion(opinion, markdown=False), err=True)
+    click.echo(render_opinion(opinion, markdown=False, decision=False), err=True)
+    click.echo("Any other answer keeps the finding, and its attempt stays spent.", err=True)
     click.echo("Type yes to dismiss this finding: ", err=True, nl=False)
     return sys.stdin.readline().strip().lower() == "yes"
 

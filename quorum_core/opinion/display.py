@@ -9,13 +9,15 @@ from quorum_core.text import markdown_text, one_line, plural
 _WIDTH = 5000
 
 
-def render_opinion(opinion: SecondOpinion, *, markdown: bool) -> str:
+def render_opinion(opinion: SecondOpinion, *, markdown: bool, decision: bool = True) -> str:
+    """`decision` says how to confirm, which someone who is already confirming need not hear."""
     heading = f"Second opinion: {opinion.state}"
+    rows = [*_rows(opinion), *(_decision(opinion) if decision else ())]
     if markdown:
-        rows = (f"- **{label}:** {markdown_text(text)}" for label, text in _rows(opinion))
-        return "\n".join([f"## {heading}", "", *rows, ""])
-    rows = (f"  {label + ':':<13}{one_line(text, _WIDTH)}" for label, text in _rows(opinion))
-    return "\n".join([heading, *rows, ""])
+        lines = (f"- **{label}:** {markdown_text(text)}" for label, text in rows)
+        return "\n".join([f"## {heading}", "", *lines, ""])
+    lines = (f"  {label + ':':<13}{one_line(text, _WIDTH)}" for label, text in rows)
+    return "\n".join([heading, *lines, ""])
 
 
 def render_audit(entries: Sequence[AuditEntry], *, markdown: bool) -> str:
@@ -49,9 +51,12 @@ def _rows(opinion: SecondOpinion) -> Iterator[tuple[str, str]]:
     yield "Policy", opinion.policy
     for risk in opinion.unresolved_risks:
         yield "Risk", risk
+
+
+def _decision(opinion: SecondOpinion) -> Iterator[tuple[str, str]]:
     if decision := opinion.human_decision:
         yield "Decision", "A person must decide. Anything but the confirmation keeps the finding."
         yield "In an agent", f"send as your next message: {decision.reply}"
-        yield "In a shell", f"quorum verdict confirm {decision.code}"
+        yield "In a shell", f"within 15 minutes: quorum verdict confirm {decision.code}"
     else:
         yield "Decision", "No confirmation is awaited."

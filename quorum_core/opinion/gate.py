@@ -28,10 +28,10 @@ def open_journal(workspace: "Workspace", session: str | None) -> Journal:
 
 def status(journal: Journal) -> tuple[SecondOpinion, ...]:
     """Give the standing results. Drift that this notices ends the candidate for good."""
-    if journal.read() == EMPTY:
+    ledger = journal.read()
+    if ledger == EMPTY:
         return ()
-    ledger, identity = journal.update_at(lambda ledger, _: ledger)
-    return tuple(map(report, transitions.standing(ledger, identity)))
+    return tuple(map(report, transitions.standing(*journal.look(ledger))))
 
 
 def take_turn(journal: Journal, message: str) -> SecondOpinion | None:

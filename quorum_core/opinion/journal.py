@@ -65,15 +65,25 @@ class Journal:
         """Update with the tree's identity at hand, once any drift has taken its effect."""
         # Not under the lock: in a large tree this is the slow part.
         seen = snapshot or take_snapshot(self.root)
-
-        def observed(ledger: Ledger) -> Ledger:
-            outputs = seen.outputs.union(filter(os.path.lexists, ledger.outputs))
-            ledger = attrs.evolve(ledger, outputs=tuple(sorted(outputs)))
-            identity = self.identity(seen, ledger)
-            return change(transitions.observe(ledger, identity, now()), identity)
-
-        ledger = self.update(observed)
+        ledger = self.update(lambda old: change(*self._observed(old, seen)))
         return ledger, self.identity(seen, ledger)
+
+    def look(self, ledger: Ledger) -> tuple[Ledger, Identity]:
+        """Let drift take its effect. Without any, this writes nothing and takes no lock."""
+        seen = take_snapshot(self.root)
+        observed, identity = self._observed(ledger, seen)
+        if observed == ledger:
+            return ledger, identity
+        return self.update_at(lambda ledger, _: ledger, seen)
+
+    def check_writable(self) -> None:
+        self._markers.check_writable()
+
+    def _observed(self, ledger: Ledger, seen: Snapshot) -> tuple[Ledger, Identity]:
+        outputs = seen.outputs.union(filter(os.path.lexists, ledger.outputs))
+        ledger = attrs.evolve(ledger, outputs=tuple(sorted(outputs)))
+        identity = self.identity(seen, ledger)
+        return transitions.observe(ledger, identity, now()), identity
 
     def _load(self) -> tuple[Ledger, int]:
         state, version = self._store.load()

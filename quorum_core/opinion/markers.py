@@ -45,6 +45,14 @@ class Markers:
                 f"{self._store_file} to leave them behind."
             )
 
+    def check_writable(self) -> None:
+        """A candidate's marker is written after the model call, too late to find this out."""
+        if self._folder.exists() and not os.access(self._folder, os.W_OK):
+            raise QuorumError(
+                f"Cannot write in {self._folder}: it is read-only. Make it writable or, in an "
+                "agent's sandbox, use Quorum's MCP server."
+            )
+
     def claim_store(self, name: str) -> None:
         if self.store() != name:
             make_folder(self._folder)
@@ -56,7 +64,9 @@ class Markers:
         write_json(self._turn_file(session, root), {"format": 1, "root": str(root)})
 
     def stop_awaiting(self, session: str, root: Path) -> None:
-        self._turn_file(session, root).unlink(missing_ok=True)
+        # The state is saved by now, and a marker with no candidate does no harm.
+        with contextlib.suppress(OSError):
+            self._turn_file(session, root).unlink()
 
     def take_turn(self, session: str) -> Iterator[Path]:
         """Yield the working trees that await this session's next message.

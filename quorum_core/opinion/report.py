@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import attrs
 
 from quorum_core.opinion.evidence import count_independent
-from quorum_core.opinion.records import Attempt, Judgement, Source, State
+from quorum_core.opinion.records import Attempt, Intent, Judgement, Source, State
 from quorum_core.opinion.thresholds import Threshold
 from quorum_core.result import Opinion
 
@@ -146,16 +146,19 @@ def _independent(judgements: Sequence[Judgement]) -> int:
 def _way_out(attempt: Attempt) -> str:
     """A false alarm that one file explains can never gather enough independent evidence."""
     invalid = {judgement.assessment for judgement in attempt.judgements} == {"invalid"}
-    if (
-        invalid
-        and attempt.required
-        and _independent(attempt.judgements) < attempt.required.evidence
-    ):
-        return (
-            " If no other file bears on it, a person can record the decision with "
-            "`quorum baseline add ID --reason TEXT`."
-        )
-    return ""
+    needed = attempt.required.evidence if attempt.required else 0
+    if not invalid or attempt.intent is not Intent.DISMISS:
+        return ""
+    if _independent(attempt.judgements) >= needed:
+        return ""
+    subject = attempt.subject
+    rebut = f" To show it more: `quorum verdict rebut {subject.key} --evidence PATH:START-END`."
+    # A baseline takes the id of a review's finding, and only those have a line.
+    finding_id = subject.key if subject.line else "ID"
+    return rebut * (not attempt.rebutted) + (
+        " If no other file bears on it, a person can record the decision with "
+        f"`quorum baseline add {finding_id} --reason TEXT`."
+    )
 
 
 def _policy(attempt: Attempt) -> str:

@@ -36,6 +36,26 @@ class _TooLateError(QuorumError):
     """An attempt can have no rebuttal."""
 
 
+class UnsavedError(QuorumError):
+    """The verifier answered, but the state could not be saved. `opinion` keeps what it said."""
+
+    def __init__(self, cause: QuorumError, attempt: Attempt, hearing: Hearing) -> None:
+        said = "".join(f" {j.model}: {j.assessment}, {j.confidence}." for j in hearing.judgements)
+        super().__init__(
+            f"{cause} The outcome is not recorded, and this try stays spent until the working "
+            f"tree changes.{said}"
+        )
+        reason = " ".join([*hearing.problems, "An outcome that is not recorded decides nothing."])
+        unsaved = attrs.evolve(
+            attempt,
+            state=State.UNRESOLVED,
+            reason=reason,
+            judgements=hearing.judgements,
+            required=None,
+        )
+        self.opinion = report(unsaved)
+
+
 class Seeker:
     """One evaluation, of the tree as it is when the seeker is made."""
 
@@ -44,6 +64,7 @@ class Seeker:
     ) -> None:
         self._workspace, self._on_event = workspace, on_event
         self._journal = open_journal(workspace, session)
+        self._journal.check_writable()
         self._ledger = self._journal.read()
         self._snapshot = take_snapshot(workspace.tree.root)
         self._identity = self._journal.identity(self._snapshot, self._ledger)
@@ -146,6 +167,12 @@ class Seeker:
             excerpts=excerpts,
         )
         hearing, outcomes = self._hear(packet, route)
+        try:
+            return self._settle(attempt, hearing, outcomes)
+        except QuorumError as error:
+            raise UnsavedError(error, attempt, hearing) from error
+
+    def _settle(self, attempt: Attempt, hearing: Hearing, outcomes: list[Outcome]) -> SecondOpinion:
         if all(isinstance(o, Failure) and o.kind in _NO_OUTPUT for o in outcomes):
             problem = " ".join(hearing.problems)
             self._journal.update(lambda old: transitions.give_back(old, attempt, problem, now()))

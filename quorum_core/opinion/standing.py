@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import attrs
 
+from quorum_core.git import git_paths
 from quorum_core.opinion.markers import Markers
 from quorum_core.result import Opinion
 from quorum_core.severity import Severity
@@ -17,8 +18,12 @@ class Standing:
     """The highest review severity that a DISMISS_VERIFIED covers."""
 
 
-def current_opinions(workspace: Workspace) -> Mapping[str, Standing]:
-    """Give the results for this session, branch and fingerprint, by finding id. Writes nothing."""
+def current_opinions(workspace: Workspace, *, staged: bool = False) -> Mapping[str, Standing]:
+    """Give the results for this session, branch and fingerprint, by finding id. Writes nothing.
+
+    The verifier read the working tree. Under `staged`, a result that rests on a file which the
+    index does not hold as it is there says nothing about what is reviewed, and is left out.
+    """
     tree = workspace.tree
     markers = Markers.near(tree.root) if tree.is_repository else None
     store = markers.store() if markers else None
@@ -37,10 +42,13 @@ def current_opinions(workspace: Workspace) -> Mapping[str, Standing]:
     if all(attempt.identity.session != journal.session for attempt in ledger.attempts):
         return {}
     identity = journal.identity(take_snapshot(tree.root), ledger)
+    listing = "ls-files", "-z", "--modified", "--others", "--exclude-standard"
+    unstaged = set(git_paths(tree.root, *listing) if staged else ())
     return {
         attempt.subject.key: Standing(
             summarise(attempt.state.value, attempt.judgements, attempt.reason),
             attempt.subject.priority.covers if attempt.state is State.DISMISS_VERIFIED else None,
         )
         for attempt in transitions.standing(ledger, identity)
+        if unstaged.isdisjoint([*attempt.subject.paths, *(e.path for e in attempt.evidence)])
     }

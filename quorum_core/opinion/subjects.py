@@ -14,7 +14,8 @@ from quorum_core.errors import QuorumError
 from quorum_core.opinion.records import Source, Subject
 from quorum_core.opinion.routing import UNKNOWN
 from quorum_core.opinion.thresholds import PRIORITY_OF, Priority
-from quorum_core.opinion.visible import Files
+from quorum_core.opinion.visible import File, Files
+from quorum_core.quotes import NOT_FOUND
 from quorum_core.result import Finding
 from quorum_core.task import digest
 from quorum_core.text import one_line
@@ -54,7 +55,8 @@ class Request:
                 f"The finding is {finding.severity}, which is {subject.priority}. "
                 "--severity may raise that, never lower it."
             )
-        return attrs.evolve(subject, priority=priority)
+        line = _current_line(finding, files.read(finding.path))
+        return attrs.evolve(subject, priority=priority, line=line)
 
     def _claimed(self, files: Files, cwd: Path) -> Subject:
         if not (self.claim and self.paths and self.severity):
@@ -90,6 +92,23 @@ def from_finding(finding: Finding, files: Files) -> Subject:
         origin=finding.origin,
         source=Source.REVIEW,
     )
+
+
+def _current_line(finding: Finding, file: File) -> int:
+    """Follow the quote through edits since the run: a stale line would point at other code."""
+    span = file.quotes.locate(finding.evidence_result, finding.line)
+    if not isinstance(span, str):
+        return span.line
+    # A tool may quote less than the quote check accepts from a model, and a long quote is cut.
+    quote = finding.evidence_result.strip()
+    opening = quote.partition("\n")[0].strip()
+    holders = [n for n, line in enumerate(file.lines, start=1) if opening in line]
+    if quote and not (holders and (span != NOT_FOUND or quote in "\n".join(file.lines))):
+        raise QuorumError(
+            f"The text that finding {finding.id} quotes is no longer in {file.path}. "
+            "Review the file again."
+        )
+    return min(holders, key=lambda line: abs(line - finding.line), default=finding.line)
 
 
 def choice(kind: type[E], word: str, noun: str) -> E:

@@ -57,14 +57,14 @@ class Bench:
         self.gpt = ScriptedModel(self._next, name="gpt", model_id="gpt-test")
         self.opus = ScriptedModel(self._next, name="opus", model_id="claude-test")
         self.plugins = [self.gpt, self.opus]
+        home = shlex.quote(str(project.home))
+        script = ["sh", "-c", f'cat > "$(mktemp {home}/calls/XXXXXXXX)"; cat {home}/answer']
+        self.program = {"adapter": "command", "command": script, "tier2": "gpt-program"}
         self.configure()
 
     def configure(self, **settings: object) -> None:
-        home = shlex.quote(str(self.project.home))
-        script = f'cat > "$(mktemp {home}/calls/XXXXXXXX)"; cat {home}/answer'
-        program = {"adapter": "command", "command": ["sh", "-c", script], "tier2": "gpt-program"}
         defaults = {
-            "models": {"program": program},
+            "models": {"program": self.program},
             "verifiers": {"claude": ["gpt", "program"], "codex": ["opus"]}
             | {origin: ["gpt", "opus"] for origin in ("user", "unknown", "tool")},
             # No test may come upon a vendor's CLI that happens to be installed.

@@ -42,8 +42,8 @@ class GitNotesStore:
         tip = self._tip()
         if self._read(tip)[1] != expected_version:
             raise StaleStateError(f"{self} changed since it was read.")
-        commit = self._commit({"format": 1, "version": expected_version + 1, "state": state})
         try:
+            commit = self._commit({"format": 1, "version": expected_version + 1, "state": state})
             self._git(*_NO_HOOKS, "update-ref", "--no-deref", REF, commit, tip)
         except QuorumError as error:
             if self._tip() != tip:
