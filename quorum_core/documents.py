@@ -24,6 +24,7 @@ FieldPath = Sequence[str | int]
 MAX_YAML_BYTES = 1_000_000
 MAX_JSON_BYTES = 50_000_000
 _MAX_YAML_NODES = 200_000
+_MAX_YAML_DEPTH = 100
 
 
 class ParseError(QuorumError):
@@ -155,7 +156,8 @@ def _yaml(text: str, name: str) -> Any:
 
     Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
     Constructor.add_constructor("tag:yaml.org,2002:float", keep_spelling)
-    # The C parser would crash the process on deep nesting.
+    _refuse_deep_nesting(text, name)
+    # The C composer would crash the process on deep nesting.
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = Constructor
     try:
@@ -171,6 +173,12 @@ def _yaml(text: str, name: str) -> Any:
         place = f"Line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         detail = f"{place}{problem or 'a character or value is not allowed'}."
         raise ParseError(name, "YAML", detail) from None
+
+
+def _refuse_deep_nesting(text: str, name: str) -> None:
+    """The scanner looks ahead for every open bracket, which takes quadratic time."""
+    if re.search(rf"(?:[\[{{][^\[\]{{}}]{{0,40}}){{{_MAX_YAML_DEPTH}}}", text):
+        raise QuorumError(f"{name} is nested too deeply to read.")
 
 
 class _SpeltFloat(float):

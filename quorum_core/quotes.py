@@ -119,7 +119,7 @@ class QuoteIndex:
         around = text[max(0, offset - 2) : offset + 2]
         if "." in (before, after) and re.search(r"\d\.\d", around):
             return True
-        return before in _OPERATORS and (after == "=" or (after == before and after != "*"))
+        return before in _OPERATORS and after in ("=", before)
 
     def _line(self, offset: int) -> int:
         return bisect.bisect_right(self._flat[1], offset) + 1

@@ -8,12 +8,24 @@ from typing import Any
 _THINKING = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
 _OPENER = re.compile(r'\{\s*["}]|\[\s*[{\]]')
 _MAX_CANDIDATES = 200
-# Small models put raw line feeds inside strings.
-_DECODER = json.JSONDecoder(strict=False)
 
 
 class BrokenReplyError(ValueError):
     """A reply holds no usable answer. The message says what it is instead."""
+
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated key must not replace a list of findings, or a severity, without a trace."""
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping and mapping[key] != value:
+            raise BrokenReplyError("the answer's JSON gives two values for one key")
+        mapping[key] = value
+    return mapping
+
+
+# Small models put raw line feeds inside strings.
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_unambiguous)
 
 
 def read_json(text: str, accept: Callable[[Any], bool]) -> Any:
@@ -34,6 +46,8 @@ def read_json(text: str, accept: Callable[[Any], bool]) -> Any:
             break
         try:
             value, position = _DECODER.raw_decode(text, opener.start())
+        except BrokenReplyError:
+            raise
         except (ValueError, RecursionError):
             if found or not _is_in_a_sentence(text, opener.start()):
                 raise BrokenReplyError("the answer's JSON is cut off or malformed") from None

@@ -147,6 +147,9 @@ class ArtifactResult:
     rejected: tuple[Rejected, ...] = ()
     prescreen: tuple[RuleResult, ...] = ()
     merged: int = 0
+    elsewhere: tuple[Severity, ...] = ()
+    """The severities of relationship findings that are listed under this file's partner, and
+    count for both."""
     gaps: tuple[str, ...] = ()
     """What was not reviewed, other than by a failed critic."""
     usage: Totals = attrs.field(factory=Totals)

@@ -53,6 +53,8 @@ def quorum() -> None:
 
 
 def main() -> NoReturn:
+    if sys.stdout is None:
+        sys.exit(_fail("Standard output is closed, so the result would be lost."))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -69,8 +69,11 @@ def advance(snapshot: Snapshot, outcomes: Outcomes) -> Step[ArtifactResult]:
 
     grounded = [*snapshot.certain, *(f for r in returned for f in r.findings)]
     merged = merge(_with_known_criterion(finding, snapshot.rubric) for finding in grounded)
-    findings = _identify(merged, snapshot.grading)
+    identified = _identify(merged, snapshot.grading)
+    partners = {question.left_to for question in snapshot.questions}
+    findings = [finding for finding in identified if finding.path not in partners]
     counted = tuple(finding for finding in findings if finding.reason is None)
+    elsewhere = tuple(f.severity for f in identified if f.path in partners and f.reason is None)
 
     gaps = (*snapshot.gaps, *(r.gap for r in returned if r.gap))
     status = artifact_status(critics, offline=snapshot.grading.offline, has_gaps=bool(gaps))
@@ -79,7 +82,7 @@ def advance(snapshot: Snapshot, outcomes: Outcomes) -> Step[ArtifactResult]:
         path=snapshot.source.path,
         sha256=snapshot.sha256,
         size=snapshot.size,
-        verdict=verdict_under(status, snapshot.grading.rules.verdict(counted)),
+        verdict=verdict_under(status, snapshot.grading.rules.verdict(counted, elsewhere)),
         status=status,
         rubric=RubricRef(name=snapshot.rubric.name, version=snapshot.rubric.version),
         critics=critics,
@@ -88,6 +91,7 @@ def advance(snapshot: Snapshot, outcomes: Outcomes) -> Step[ArtifactResult]:
         rejected=tuple(rejected for r in returned for rejected in r.rejected),
         prescreen=snapshot.prescreen,
         merged=len(grounded) - len(merged),
+        elsewhere=elsewhere,
         gaps=gaps,
     )
     return Step.after(steps, result)

@@ -116,7 +116,7 @@ def consult(question: Question, outcomes: Outcomes) -> Step[Returned | Failure |
                 sound |= {repair.key}
     returned = Returned(
         findings=tuple(findings),
-        rejected=tuple(rejected),
+        rejected=() if question.task.path == question.left_to else tuple(rejected),
         model=reply.model or question.model.id,
         gap=gap,
     )

@@ -75,10 +75,11 @@ class Deepening:
         marked = [_mark(f, steps[f.id].value) if f.id in steps else f for f in result.findings]
         counted = tuple(finding for finding in marked if finding.reason is None)
         status = Status.PENDING if any(step.tasks for step in steps.values()) else result.status
+        verdict = snapshot.grading.rules.verdict(counted, result.elsewhere)
         checked = attrs.evolve(
             result,
             status=status,
-            verdict=verdict_under(status, snapshot.grading.rules.verdict(counted)),
+            verdict=verdict_under(status, verdict),
             findings=counted,
             suppressed=(*result.suppressed, *(f for f in marked if f.reason is not None)),
         )

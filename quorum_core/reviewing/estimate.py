@@ -48,6 +48,8 @@ def estimate(review: Review, resumed: RunFolder | None = None) -> Estimate:
         paths.append(prepared[0].path)
         for question in prepared[1].questions:
             task = question.task
+            if task.path == question.left_to:
+                continue
             if (resumed and resumed.answer(task.key)) or (cache and cache.get(task.key)):
                 cached += 1
                 continue

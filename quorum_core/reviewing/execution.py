@@ -109,6 +109,8 @@ class _Run:
                 steps = runner.settle([functools.partial(advance, s) for _, s in window])
                 results = [step.value for step in steps]
                 self._artifacts += self._deepening.apply(window, results, runner, self._folder)
+                for rejected in (r for result in results for r in result.rejected):
+                    self._review.warn(f"Finding rejected: {rejected.reason}.")
                 runner.files_done += len(window)
                 runner.report_progress()
                 if runner.interrupted:
@@ -148,6 +150,11 @@ class _Run:
                 notes.append("Nothing was reviewed: every target was skipped.")
         elif review.panel.offline:
             notes += _offline_notes(review)
+        notes += [
+            f"The verdict of {artifact.path} counts a relationship finding in another file."
+            for artifact in self._artifacts
+            if any(severity.serious for severity in artifact.elsewhere)
+        ]
         now = local_time(settings.timezone)
         return RunResult(
             verdict=verdict,
@@ -177,8 +184,9 @@ class _Run:
         runner, limit = self.runner, self._review.workspace.settings.max_cost
         resume = f"quorum run --resume {shlex.quote(run_dir)}"
         if not self._is_finished:
-            left = plural(max(0, self._total - runner.files_done), "more file")
-            yield f"The run stopped early, with {left} to start. Go on with: {resume}"
+            left = self._total - runner.files_done
+            unstarted = f", with {plural(left, 'file')} not yet started" if left > 0 else ""
+            yield f"The run stopped early{unstarted}. Go on with: {resume}"
         elif runner.awaits_host:
             yield (
                 f"Give each pending task in {run_dir}/tasks to a fresh sub-agent, save its reply "

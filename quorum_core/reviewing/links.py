@@ -1,4 +1,8 @@
-"""A manifest applied to one run: which target carries each relationship."""
+"""A manifest applied to one run.
+
+Where both sides of a relationship are targets, they ask the same question, which makes one call,
+and each lists the findings that stand in it.
+"""
 
 import os
 from collections.abc import Callable, Sequence
@@ -39,15 +43,14 @@ class Links:
         self._targets = {target.path: target for target in selection.targets}
         self._missing = [s for s in manifest.sides if not self._find(s.path)] if manifest else []
         self._carried: dict[str, list[Relationship]] = {}
+        self.count = 0
         for entry in manifest.entries if manifest else ():
             involved = [side.path for side in entry.sides if side.path in self._targets]
             is_whole = not any(side in self._missing for side in entry.sides)
             if involved and is_whole and entry.type != THREAT_CONTEXT:
-                self._carried.setdefault(involved[0], []).append(entry)
-
-    @property
-    def count(self) -> int:
-        return sum(map(len, self._carried.values()))
+                self.count += 1
+                for path in involved:
+                    self._carried.setdefault(path, []).append(entry)
 
     def _find(self, path: str) -> Target | Skipped | None:
         if path in self._targets:
@@ -84,9 +87,11 @@ class Links:
                     other.change = Change(frozenset())
                 pair = [source if side.path == source.path else other for side in entry.sides]
                 context = self._masked(entry.context)
-                question = pair_question(entry, pair, self._model, source.path, context)
+                payer = next(side.path for side in entry.sides if side.path in self._targets)
+                question = pair_question(entry, pair, self._model, payer, context)
             if question:
-                questions.append(question)
+                left_to = path if path in self._targets else None
+                questions.append(attrs.evolve(question, left_to=left_to))
             else:
                 reason = other if isinstance(other, str) else "together they exceed the context"
                 gaps.append(f"The relationship with {path} was not checked: {reason}")

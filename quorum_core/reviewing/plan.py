@@ -48,6 +48,8 @@ class Question:
     first_line: int = 1
     label: str = ""
     """Names the part in a failure, if it is not the whole artifact."""
+    left_to: str | None = None
+    """The other file of a pair, if it is a target too and so lists its own findings."""
 
 
 @attrs.frozen(kw_only=True)

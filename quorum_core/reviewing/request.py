@@ -123,7 +123,7 @@ def resume(
     config: str | None,
     flags: Mapping[str, object],
 ) -> tuple[Workspace, Request]:
-    """Bring back a run's settings. Only `flags`, and the models of a new `config`, beat them."""
+    """Bring back a run's settings. `flags` beat them; a new model or `config` rereads `models`."""
     manifest = read_manifest(folder)
     request, saved = manifest.request, dict(manifest.settings)
     cwd = Path(os.path.abspath(tree.root / manifest.cwd))
@@ -147,7 +147,7 @@ def resume(
         del saved[key][name]
     document = Document(str(folder.path / SETTINGS), "", saved)
     layers = [make_layer(document, tree.root, confined_to=None if is_own else tree.root)]
-    if config or masked or not is_own:
+    if config or masked or not is_own or flags.get("model"):
         earlier = str(cwd / request.config) if is_own and request.config else None
         current = open_workspace(registry, request.in_tree(tree), config or earlier).settings
         machine = [f.name for f in attrs.fields(Settings) if f.name not in POLICY_KEYS]

@@ -9,13 +9,14 @@ from quorum_core.errors import QuorumError
 from quorum_core.events import Event, EventKind, Listener
 from quorum_core.hookspecs import Dispatcher
 from quorum_core.models import Models
-from quorum_core.process import kill_running_programs
 from quorum_core.reviewing.cache import Cache
 from quorum_core.reviewing.ledger import Ledger
 from quorum_core.reviewing.runs import Record, RunFolder
 from quorum_core.task import Answer, Failure, Outcome, Outcomes, Step, Task
 
 T = TypeVar("T")
+
+_ROLES = {"fixer": "Fixer", "cross_check": "Cross-check"}
 
 
 def settle(
@@ -50,6 +51,7 @@ class Runner:
         self._call = Caller(models, patient=files > 1)
         self._dispatcher: Dispatcher | None = None
         self._uncached: dict[str, Answer] = {}
+        self._asked: set[tuple[str, str]] = set()
         for record in folder.records():
             self.ledger.record(record)
 
@@ -60,6 +62,7 @@ class Runner:
             for key in result.sound & self._uncached.keys():
                 self._remember(key, self._uncached[key])
         self._uncached.clear()
+        self._asked.clear()
         return results
 
     def report_progress(
@@ -77,10 +80,11 @@ class Runner:
             while waiting and not self.interrupted and self._round(waiting, outcomes):
                 pass
         except BaseException as error:
-            kill_running_programs()
+            self._call.programs.end()
             if not isinstance(error, KeyboardInterrupt):
                 raise
             self.interrupted = True
+        self._asked.update((task.path, task.critic) for task in tasks)
         return outcomes
 
     def _look_up(self, task: Task) -> Outcome | None:
@@ -108,8 +112,7 @@ class Runner:
                 self._folder.save_task(task, for_host=self._models.is_host(task.model))
                 taken.add(task.key)
                 if not self._models.is_host(task.model):
-                    name, count = task.critic.replace("_", " ").capitalize(), total - len(waiting)
-                    message = f"🔍 {name} critic dispatched ({count} of {total})..."
+                    message = f"🔍 {self._announce(task)} ({total - len(waiting)} of {total})..."
                     self.report_progress("dispatched", message, finished_files)
                     if not waiting:
                         message = "⏳ Waiting for critic results..."
@@ -131,6 +134,12 @@ class Runner:
         if taken:
             raise QuorumError(f"The dispatcher lost {len(taken)} tasks. Go on with --resume.")
         return len(waiting) < total
+
+    def _announce(self, task: Task) -> str:
+        name = _ROLES.get(task.critic) or f"{task.critic.replace('_', ' ').capitalize()} critic"
+        return (
+            f"{name} {'asked again' if (task.path, task.critic) in self._asked else 'dispatched'}"
+        )
 
     def _dispatch(self, tasks: Iterator[Task]) -> Iterator[tuple[Task, Outcome]]:
         if self._dispatcher is None:

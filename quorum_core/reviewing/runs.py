@@ -57,12 +57,15 @@ class RunFolder:
     def create(cls, workspace: Workspace) -> "RunFolder":
         tree = workspace.tree
         parent = tree.locate(workspace.settings.output_dir)
-        if parent.is_relative_to(tree.root / ".quorum"):
-            make_ignored_folder(tree.root / ".quorum")
         now = datetime.datetime.now(datetime.UTC)
         # Names sort by time, which is how the latest run is found.
         folder = cls(parent / f"{now:%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}")
-        make_ignored_folder(folder.path)
+        try:
+            if parent.is_relative_to(tree.root / ".quorum"):
+                make_ignored_folder(tree.root / ".quorum")
+            make_ignored_folder(folder.path)
+        except QuorumError as error:
+            raise QuorumError(f"{error} Name a folder for the run with --output-dir.") from error
         return folder
 
     @classmethod

@@ -28,17 +28,19 @@ class VerdictRules:
     rules: tuple[VerdictRule, ...]
     prescreen: dict[str, Severity] = attrs.field(factory=dict)
 
-    def verdict(self, findings: Sequence[Finding]) -> Verdict:
-        verdict = self._table(findings)
-        if any(f.critic == CROSS_CONSISTENCY and f.severity.serious for f in findings):
-            others = self._table([f for f in findings if f.critic != CROSS_CONSISTENCY])
+    def verdict(self, findings: Sequence[Finding], elsewhere: Sequence[Severity] = ()) -> Verdict:
+        """`elsewhere` grades the relationship findings that another file lists."""
+        verdict = self._table([*(f.severity for f in findings), *elsewhere])
+        related = [*(f.severity for f in findings if _is_related(f)), *elsewhere]
+        if any(severity.serious for severity in related):
+            others = self._table([f.severity for f in findings if not _is_related(f)])
             raised = Verdict.PASS_WITH_NOTES if others is Verdict.PASS else Verdict.REVISE
             return max(verdict, raised, key=lambda v: v.rank)
         return verdict
 
-    def _table(self, findings: Sequence[Finding]) -> Verdict:
+    def _table(self, severities: Sequence[Severity]) -> Verdict:
         for rule in self.rules:
-            if sum(f.severity.rank >= rule.severity.rank for f in findings) >= rule.at_least:
+            if sum(severity.rank >= rule.severity.rank for severity in severities) >= rule.at_least:
                 return Verdict(rule.verdict)
         return Verdict.PASS
 
@@ -48,6 +50,10 @@ class VerdictRules:
 
     def is_fed_by(self, rule: str) -> bool:
         return any(key.partition("/")[0] == rule.upper() for key in self.prescreen)
+
+
+def _is_related(finding: Finding) -> bool:
+    return CROSS_CONSISTENCY in (finding.critic, *finding.also_reported_by)
 
 
 def load_rules(workspace: Workspace) -> VerdictRules:

@@ -92,7 +92,7 @@ class _Verifier:
             for path, line, end_line, quote in places:
                 if not _stands_at(read(path)[line - 1 : end_line], quote):
                     yield f"{path}:{line}: the quote of finding {finding.id} is not there"
-        verdict = verdict_under(saved.status, self._rules.verdict(saved.findings))
+        verdict = verdict_under(saved.status, self._rules.verdict(saved.findings, saved.elsewhere))
         if verdict != saved.verdict:
             yield f"{saved.path}: the verdict is {saved.verdict}, but its findings give {verdict}"
         if saved.path in self._targets and saved.status is not Status.PENDING:
