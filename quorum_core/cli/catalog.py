@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from quorum_core.cli import common
 from quorum_core.config import names_a_file
 from quorum_core.errors import QuorumError
+from quorum_core.registry import Registry
 from quorum_core.text import one_line
 from quorum_core.workspace import Workspace
 
@@ -15,13 +17,21 @@ Loader = Callable[[Workspace, str], Mapping[str, Any]]
 
 
 def catalog(
-    kind: str, load: Loader, columns: Sequence[str], describe: Callable[[Mapping[str, Any]], str]
+    kind: str,
+    load: Loader,
+    columns: Sequence[str],
+    describe: Callable[[Mapping[str, Any]], str],
+    examine: Callable[[Workspace, str], object] | None = None,
 ) -> click.Group:
-    """Make a group with `list`, `show` and `check`. `load` gives one entry as JSON."""
+    """Make a group with `list`, `show` and `check`.
+
+    `load` gives one entry as JSON. `examine` takes its place in `check`, to be stricter.
+    """
     group = click.Group(kind, help=f"List, show or check {kind}.")
 
-    def open_entry(workspace: Workspace, given: str) -> Mapping[str, Any]:
-        return load(workspace, str(workspace.tree.cwd / given) if names_a_file(given) else given)
+    def complete(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:
+        names = [CompletionItem(name) for name in Registry().names(kind) if name.startswith(start)]
+        return names or [CompletionItem(start, type="file")]
 
     @group.command("list", help=f"List the installed {kind}, and where each comes from.")
     @common.format_option("text", "json")
@@ -48,25 +58,26 @@ def catalog(
         common.show_table([[key.upper() for key in (*keys, "description")], *rows])
 
     @group.command(help="Show one by name or path, as a review would use it.")
-    @click.argument("name")
+    @click.argument("name", shell_complete=complete)
     @common.format_option("text", "json")
     @common.config_option
     def show(name: str, output_format: str, config: str | None) -> None:
-        entry = open_entry(common.workspace(config), name)
+        workspace = common.workspace(config)
+        entry = load(workspace, _reference(workspace, name))
         if output_format == "json":
             common.show_json(**entry)
         else:
             common.show(describe(entry))
 
     @group.command(help="Check some by name or path, by default all that are installed.")
-    @click.argument("names", nargs=-1, metavar="[NAME|PATH]...")
+    @click.argument("names", nargs=-1, metavar="[NAME|PATH]...", shell_complete=complete)
     @common.config_option
     def check(names: tuple[str, ...], config: str | None) -> int:
         workspace = common.workspace(config)
         code = 0
         for name in names or workspace.registry.names(kind):
             try:
-                open_entry(workspace, name)
+                (examine or load)(workspace, _reference(workspace, name))
                 common.show(f"✅ {one_line(name)}")
             except QuorumError as error:
                 click.echo(f"❌ {one_line(str(error))}", err=True)
@@ -74,3 +85,8 @@ def catalog(
         return code
 
     return group
+
+
+def _reference(workspace: Workspace, given: str) -> str:
+    """A typed path starts in the working folder, where one in the settings starts at the root."""
+    return str(workspace.tree.cwd / given) if names_a_file(given) else given

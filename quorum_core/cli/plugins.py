@@ -1,7 +1,10 @@
 """`quorum plugins`."""
 
+from pathlib import Path
+
 import click
 
+from quorum_core import scaffold
 from quorum_core.cli import common
 from quorum_core.registry import Registry
 from quorum_core.text import one_line
@@ -45,4 +48,26 @@ def list_plugins(output_format: str, config: str | None) -> None:
             lines.append(f"  ❌ {one_line(error)}")
         for kind, names in plugin.provides.items():
             lines.append(f"  {kind.replace('_', ' ')}: {one_line(', '.join(names))}")
+    common.show("\n".join(lines))
+
+
+@command.command()
+@click.argument("kind", type=click.Choice(scaffold.KINDS, case_sensitive=False))
+@click.argument("name")
+def new(kind: str, name: str) -> None:
+    """Write an installable package with a passing test, in a new folder called NAME.
+
+    A critic is a prompt for a model, a code-critic is Python, a rubric is a bundle of rubrics, and
+    a rule belongs to the pre-screen.
+    """
+    package = scaffold.Package.named(kind, name)
+    package.check_is_new(common.registry())
+    files = package.write(Path())
+    lines = [
+        *(f"Wrote {file.as_posix()}" for file in files),
+        "",
+        "Install it where Quorum is installed, and test it:",
+        f"  pip install -e ./{package.name} pytest",
+        f"  pytest {package.name}",
+    ]
     common.show("\n".join(lines))

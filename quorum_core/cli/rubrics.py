@@ -1,13 +1,42 @@
 """`quorum rubrics`."""
 
+import difflib
 from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
 from quorum_core.cli.catalog import catalog
+from quorum_core.config import names_a_file
+from quorum_core.documents import Document, FieldPath, fold_keys, read_document
 from quorum_core.reviewing.rubrics import Rubrics
+from quorum_core.rubric import Criterion, Rubric
 from quorum_core.text import one_line
+from quorum_core.workspace import Workspace
+
+
+def _examine(workspace: Workspace, reference: str) -> None:
+    """A rubric may carry keys of its own, so a review would pass over a misspelt one."""
+    Rubrics(workspace).load(reference)
+    if names_a_file(reference):
+        document = workspace.tree.required_policy(reference, "Rubric")
+    else:
+        name = reference if reference in workspace.registry.names("rubrics") else reference.lower()
+        document = read_document(workspace.registry.get("rubrics", name))
+    top = fold_keys(document.mapping())
+    _refuse_near_misses(document, (), top, {"extends", *attrs.fields_dict(Rubric)})
+    for index, entry in enumerate(top.get("criteria") or ()):
+        known = set(attrs.fields_dict(Criterion))
+        _refuse_near_misses(document, ("criteria", index), fold_keys(entry), known)
+
+
+def _refuse_near_misses(
+    document: Document, place: FieldPath, given: Mapping[str, object], known: set[str]
+) -> None:
+    for key in [key for key in given if key not in known]:
+        for meant in difflib.get_close_matches(key, known - given.keys(), n=1, cutoff=0.85):
+            message = f"a review ignores this key. Did you mean '{meant}'?"
+            raise document.error([*place, key], message)
 
 
 def _describe(rubric: Mapping[str, Any]) -> str:
@@ -25,4 +54,5 @@ command = catalog(
     lambda workspace, reference: attrs.asdict(Rubrics(workspace).load(reference)),
     ["version"],
     _describe,
+    _examine,
 )

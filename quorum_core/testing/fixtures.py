@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from quorum_core.testing.project import Project
+from quorum_core.testing import Project, _rewrite_asserts
+
+# For tests that import a suite from its own module.
+_rewrite_asserts()
 
 
 @pytest.fixture

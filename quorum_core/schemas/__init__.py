@@ -1,0 +1,4 @@
+"""JSON Schemas for the files that users write and the documents that commands print.
+
+They are generated: `python -m tests.authoring.regenerate`.
+"""

@@ -1,0 +1,1 @@
+"""Derive the schemas, the references and the API listing from the code."""

@@ -1,0 +1,124 @@
+"""The generated parts of the manual."""
+
+import ast
+import inspect
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import click
+
+import quorum_core
+from quorum_core import hookspecs
+from quorum_core.registry import Registry
+
+from .api_listing import reached
+from .source import annotation, definition, fields, signature, summary
+
+
+def public_names() -> str:
+    values = {name: getattr(quorum_core, name) for name in quorum_core.__all__}
+    texts = {name: summary(value) for name, value in values.items()}
+    # pluggy's own docstring describes the marker's class.
+    texts["hookimpl"] = "Marks a function or method as a hook."
+    rows = [(f"`{name}`", texts[name]) for name in sorted(texts, key=str.lower)]
+    return _table(("Name", "What it is"), rows)
+
+
+def hooks() -> str:
+    rows = [
+        (f"`{hook.name}`", f"`{ast.unparse(hook.returns)}`", ast.get_docstring(hook) or "")
+        for hook in definition(hookspecs.Hooks).body
+        if isinstance(hook, ast.FunctionDef) and hook.returns
+    ]
+    public = [getattr(quorum_core, name) for name in quorum_core.__all__]
+    classes = [value for value in public if inspect.isclass(value)]
+    own = [cls for cls in classes if cls.__module__ == hookspecs.__name__]
+    own.sort(key=lambda cls: definition(cls).lineno)
+    passed = ("artifact", "checks", "rubric", "task")
+    values = [cls for cls in {*classes, *reached()} if cls.__module__.rpartition(".")[2] in passed]
+    values.sort(key=lambda cls: cls.__name__)
+    parts = [
+        "## Hooks",
+        _table(("Hook", "Returns", "Purpose"), rows),
+        "## Descriptors",
+        *(_class(cls) for cls in own if cls.__name__.endswith("Spec")),
+        "## What a factory returns",
+        *(_class(cls) for cls in own if not cls.__name__.endswith("Spec")),
+        "## Values",
+        *map(_class, values),
+    ]
+    return "\n\n".join(parts)
+
+
+def _class(cls: type) -> str:
+    node = definition(cls)
+    assert isinstance(node, ast.ClassDef)
+    rows = [
+        (f"`{name}: {annotation(field, cls)}{_default(field)}`", doc)
+        for name, field, doc in fields(node)
+        if name != "_"
+    ]
+    for member in node.body:
+        if isinstance(member, ast.FunctionDef) and not member.name.startswith("_"):
+            written = re.sub(r"\((self|cls)(, )?", "(", signature(member))
+            if any("property" in ast.unparse(mark) for mark in member.decorator_list):
+                written = written.replace("() ->", ":")
+            rows.append((f"`{written}`", ast.get_docstring(member) or ""))
+    members = [f"- {member}: {' '.join(doc.split())}".removesuffix(": ") for member, doc in rows]
+    return "\n\n".join(
+        filter(None, [f"### {node.name}", ast.get_docstring(node), "\n".join(members)])
+    )
+
+
+def _default(field: ast.AnnAssign) -> str:
+    if isinstance(field.value, ast.Call):
+        given = {keyword.arg: ast.unparse(keyword.value) for keyword in field.value.keywords}
+        if "factory" in given:
+            return f" = {given['factory']}()"
+        return f" = {given['default']}" if "default" in given else ""
+    return f" = {ast.unparse(field.value)}" if field.value else ""
+
+
+def all_commands() -> Iterator[tuple[str, click.Command, str | None]]:
+    """Give each command and subcommand, with its words and the distribution that provides it."""
+    for plugin in Registry().plugins():
+        for name, spec in plugin.provides.get("commands", {}).items():
+            command = spec.factory()
+            yield name, command, plugin.release[0]
+            for word, inner in getattr(command, "commands", {}).items():
+                yield f"{name} {word}", inner, plugin.release[0]
+
+
+def commands() -> str:
+    return "\n\n".join(_command(*entry) for entry in all_commands() if not entry[1].hidden)
+
+
+def _command(words: str, command: click.Command, distribution: str | None) -> str:
+    context = click.Context(command)
+    parts = [f"{'#' * (len(words.split()) + 1)} quorum {words}"]
+    if not isinstance(command, click.Group):
+        usage = " ".join(["quorum", words, *command.collect_usage_pieces(context)])
+        parts.append(f"`{usage}`")
+    parts.append(inspect.cleandoc(command.help or ""))
+    if distribution != "quorum-core":
+        parts.append(f"Needs the plugin {distribution}.")
+    options = [p for p in command.params if isinstance(p, click.Option) and not p.hidden]
+    if options:
+        rows = [(f"`{_spelling(option, context)}`", option.help or "") for option in options]
+        parts.append(_table(("Option", "Meaning"), rows))
+    return "\n\n".join(filter(None, parts))
+
+
+def _spelling(option: click.Option, context: click.Context) -> str:
+    flags = ", ".join([*option.opts, *option.secondary_opts])
+    if option.is_flag:
+        return flags
+    return f"{flags} {option.make_metavar(context)}{' ...' * option.multiple}"
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        texts = (" ".join(cell.split()).replace("|", r"\|") for cell in cells)
+        return f"| {' | '.join(texts)} |"
+
+    return "\n".join([line(heading), "|---" * len(heading) + "|", *map(line, rows)])

@@ -1,0 +1,137 @@
+"""Each way to install Quorum, in an environment that starts empty."""
+
+import re
+import zipfile
+
+import pytest
+from install.environments import Machine, origins, ours
+
+pytestmark = pytest.mark.install
+
+SOURCE = "import json\n\n\ndef load(text):\n    return json.loads(text)\n"
+
+
+def with_pip(folder):
+    machine = Machine(folder, folder / "venv" / "bin")
+    machine.must("python3", "-m", "venv", machine.programs.parent)
+    return machine
+
+
+def assert_reviews(machine, distributions):
+    assert machine.plugins().keys() == distributions
+    machine.choose_a_scripted_model()
+    machine.write("good.py", SOURCE)
+    machine.write("bad.json", "{,}\n")
+    done = machine.run("quorum", "run", ".", "--format", "json")
+    assert (done.exit_code, done.json["status"]) == (2, "COMPLETE"), done.stderr
+    artifacts = {a["path"]: (a["verdict"], len(a["critics"])) for a in done.json["artifacts"]}
+    assert artifacts == {"good.py": ("PASS", 4), "bad.json": ("REVISE", 4)}
+    assert done.json["plugins"].keys() == distributions
+    if "quorum-reports" in distributions:
+        assert "bad.json" in machine.must("quorum", "report", "--format", "html").stdout
+
+
+def assert_none_came_from_an_index(environment, asked):
+    assert "attrs" in asked, "the installer's log no longer shows what it looks for"
+    assert not ours(asked)
+    assert {url and url.partition(":")[0] for url in origins(environment).values()} == {"file"}
+
+
+@pytest.fixture(scope="module")
+def core_owner(wheels, tmp_path_factory):
+    owner = with_pip(tmp_path_factory.mktemp("core"))
+    owner.must("pip", "install", wheels["quorum-core"])
+    return owner
+
+
+@pytest.fixture
+def core(core_owner, tmp_path):
+    """Give a new user of an environment in which pip has installed the core's wheel alone."""
+    return Machine(tmp_path, core_owner.programs)
+
+
+def test_the_core_alone_reviews_and_lists_only_itself(core, core_owner):
+    assert_reviews(core, {"quorum-core"})
+    assert_none_came_from_an_index(core.programs.parent, core_owner.asked_by_pip())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "plugin"),
+    [
+        ("run app.py --model claude", "claude"),
+        ("run app.py --model openai", "openai"),
+        ("run app.py --offline --format sarif", "reports"),
+        ("run app.py --offline --critic ruff", "linters"),
+        ("mcp", "mcp"),
+    ],
+)
+def test_the_core_names_the_missing_plugin(core, clone, arguments, plugin):
+    core.write("app.py", SOURCE)
+    done = core.run("quorum", *arguments.split())
+    assert done.exit_code == 1
+    assert f"needs the plugin quorum-{plugin}." in done.stderr
+    assert (clone / done.stderr.split("pip install ")[1].strip() / "pyproject.toml").is_file()
+
+
+def test_a_plugin_comes_and_goes(core, wheels):
+    core.must("pip", "install", wheels["quorum-reports"])
+    try:
+        assert_reviews(core, {"quorum-core", "quorum-reports"})
+        asked = core.asked_by_pip()
+    finally:
+        core.must("pip", "uninstall", "--yes", "quorum-reports")
+    assert "jinja2" in asked
+    assert not ours(asked)
+    assert core.plugins().keys() == {"quorum-core"}
+    assert "needs the plugin quorum-reports" in core.run("quorum", "report", "--format=html").stderr
+
+
+def test_the_kit_works_without_pytest(core):
+    script = (
+        "import importlib.util, pathlib\n"
+        "from quorum_core.testing import Project, ScriptedModel\n"
+        "assert importlib.util.find_spec('pytest') is None\n"
+        "print(Project(pathlib.Path()).quorum('--version').stdout)"
+    )
+    assert core.must("python", "-c", script).stdout.startswith("quorum ")
+
+
+def test_the_wheel_holds_all_of_the_package_and_nothing_else(wheels, clone):
+    def files(folder):
+        return {f.relative_to(clone).as_posix() for f in (clone / folder).rglob("*") if f.is_file()}
+
+    with zipfile.ZipFile(wheels["quorum-core"]) as wheel:
+        shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    data = {f"quorum_core/_bundled/{path}" for path in files("critics") | files("rubrics")}
+    assert shipped == files("quorum_core") | data
+
+
+def test_pip_from_a_git_url(clone, tmp_path):
+    user = with_pip(tmp_path)
+    user.must("pip", "install", f"quorum-core[git-notes] @ git+{clone.as_uri()}")
+    assert_reviews(user, {"quorum-core", "quorum-git-notes"})
+    assert_none_came_from_an_index(user.programs.parent, user.asked_by_pip())
+
+
+def install_tool(user, *arguments):
+    """Give the tool's environment, and the packages that uv looked for on an index."""
+    log = user.must("uv", "tool", "install", "--verbose", *arguments).stderr
+    asked = re.findall(r"(?:request|response|cache entry) for: \S+/([\w.-]+)/$", log, re.M)
+    return (user.programs / "quorum").resolve().parents[1], set(asked)
+
+
+def test_uv_tool_from_wheels_with_a_generated_plugin(wheels, core):
+    core.must("quorum", "plugins", "new", "rule", "conflicts")
+    user = Machine(core.home)
+    packages = [wheels["quorum-reports"], wheels["quorum-git-notes"], core.root / "conflicts"]
+    installed = install_tool(user, wheels["quorum-core"], *(f"--with={p}" for p in packages))
+    assert_reviews(user, {*wheels, "quorum-conflicts"})
+    assert_none_came_from_an_index(*installed)
+
+
+def test_uv_tool_from_a_git_url_with_every_plugin(clone, tmp_path):
+    user = Machine(tmp_path)
+    installed = install_tool(user, f"quorum-core[all] @ git+{clone.as_uri()}")
+    plugins = {f"quorum-{folder.name}" for folder in (clone / "plugins").iterdir()}
+    assert_reviews(user, {"quorum-core", *plugins})
+    assert_none_came_from_an_index(*installed)
