@@ -4,6 +4,7 @@ import functools
 import queue
 import threading
 import time
+import weakref
 
 import attrs
 
@@ -18,6 +19,7 @@ from quorum_core.text import one_line
 MAX_ANSWER_CHARACTERS = 8_000_000
 
 _GRACE_SECONDS = 3.0
+_TIDY_SECONDS = 0.5
 # A model that has never answered may be out of quota for good, so it gets less patience.
 _COLD_PATIENCE_SECONDS = 20.0
 _UNREACHABLE_CALLS = 4
@@ -45,6 +47,15 @@ class Caller:
         self._models = models
         self._patient = patient
         self._health: dict[str, _Health] = {}
+        self._workers: weakref.WeakSet[threading.Thread] = weakref.WeakSet()
+
+    def end(self) -> None:
+        """Stop the calls in flight, and give them a moment to remove their scratch folders."""
+        self.programs.end()
+        deadline = time.monotonic() + _TIDY_SECONDS
+        for thread in threading.enumerate():
+            if thread in self._workers and thread.is_alive():
+                thread.join(max(0.0, deadline - time.monotonic()))
 
     def __reduce__(self) -> tuple[object, ...]:
         import pickle
@@ -57,6 +68,9 @@ class Caller:
             outcome = self._check(task, health) or self._ask(task, health)
         except (Exception, SystemExit) as error:
             outcome = Failure("error", describe(error))
+        if isinstance(outcome, Failure) and self.programs.ended:
+            # Masking is native code, which aborts the process if it runs while Python shuts down.
+            return Failure("error", "the call was stopped")
         if isinstance(outcome, Failure):
             return attrs.evolve(outcome, message=one_line(self._masked(outcome.message), 600))
         return outcome
@@ -121,7 +135,9 @@ class Caller:
             except BaseException as error:
                 box.put(Failure("error", f"the adapter crashed: {describe(error)}"))
 
-        threading.Thread(target=work, daemon=True).start()
+        worker = threading.Thread(target=work, daemon=True)
+        self._workers.add(worker)
+        worker.start()
         try:
             outcome = box.get(timeout=max(0.0, deadline - time.monotonic()) + _GRACE_SECONDS)
         except queue.Empty:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
@@ -10,7 +9,6 @@ from typing import Any, TypeVar
 import click
 
 from quorum_core.registry import Registry
-from quorum_core.system import termination_signals
 from quorum_core.text import one_line
 from quorum_core.workspace import Tree, Workspace, open_workspace
 
@@ -82,13 +80,6 @@ def show_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
     show("\n".join([click.style(lines[0], bold=True), *lines[1:]]))
-
-
-def stop_on_termination() -> None:
-    """Treat SIGTERM like Ctrl-C, so that children are ended and answers are kept."""
-    for number in termination_signals():
-        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
-            signal.signal(number, signal.default_int_handler)
 
 
 def stated_reason(workspace: Workspace, reason: str) -> str:

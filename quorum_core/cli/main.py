@@ -1,5 +1,6 @@
 """The `quorum` command, and the one place where errors become messages and exit codes."""
 
+import atexit
 import contextlib
 import io
 import os
@@ -84,7 +85,19 @@ def main() -> NoReturn:
         if os.environ.get("QUORUM_DEBUG"):
             raise
         code = _fail(f"Internal error: {describe(error)}. Set QUORUM_DEBUG=1 for the traceback.")
-    sys.exit(code if isinstance(code, int) else 0)
+    _exit(code if isinstance(code, int) else 0)
+
+
+def _exit(code: int) -> NoReturn:
+    """A thread that is inside native code during Python's shutdown would abort the process."""
+    threading = sys.modules.get("threading")
+    if threading and any(thread.daemon for thread in threading.enumerate()):
+        atexit._run_exitfuncs()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with contextlib.suppress(OSError):
+                stream.flush()
+        os._exit(code)
+    sys.exit(code)
 
 
 def _fail(message: str) -> int:

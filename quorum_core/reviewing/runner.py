@@ -80,7 +80,7 @@ class Runner:
             while waiting and not self.interrupted and self._round(waiting, outcomes):
                 pass
         except BaseException as error:
-            self._call.programs.end()
+            self._call.end()
             if not isinstance(error, KeyboardInterrupt):
                 raise
             self.interrupted = True

@@ -155,8 +155,15 @@ def test_a_corrupt_memory_warns_and_is_left_as_it_is(app, text):
 
 
 def test_the_peers_file_is_read_and_its_keys_are_kept(app):
-    theirs = {"pattern_id": "P-1a", "description": "Loops skip an item.", "domain": "code", "severity": "HIGH",
-              "frequency": 4, "mandatory": True, "meta_lesson": "Count."}  # fmt: skip
+    theirs = {
+        "pattern_id": "P-1a",
+        "description": "Loops skip an item.",
+        "domain": "code",
+        "severity": "HIGH",
+        "frequency": 4,
+        "mandatory": True,
+        "meta_lesson": "Count.",
+    }
     app.write(MEMORY, json.dumps([theirs]))
     assert "Loops skip an item." in prompt()
     run(reports())

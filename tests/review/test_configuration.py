@@ -30,7 +30,8 @@ def test_each_layer_beats_the_one_before(project, monkeypatch):
     ("text", "message"),
     [
         *((f"{key}: x", rf"quorum.yaml:1: {key}: this file may set review policy only")
-          for key in ("model", "models", "critic_models", "verifiers", "dispatchers", "disabled_plugins")),
+          for key in ("model", "models", "critic_models", "verifiers", "dispatchers",
+                      "disabled_plugins")),
         ("Model: x", "policy only"),
         ("rubric: ../home/r.yaml", "leaves the reviewed tree"),
         ("rubrics: {'*.py': /etc/r.yaml}", "leaves"),
@@ -47,7 +48,8 @@ def test_each_layer_beats_the_one_before(project, monkeypatch):
         ("depth: quick\ndepth: thorough", "Line 2.*duplicate key"),
         ("format: 2", "Upgrade Quorum"),
         ("a: " + "[" * 2000, "nested too deeply"),
-        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "expands"),
+        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+         "expands"),
         ("#" * 1_000_001, "over the limit"),
     ],
     ids=lambda value: value[:30],
@@ -115,7 +117,8 @@ def test_rubrics_in_the_wild_load_and_extend(project):
     )
     project.write(
         "rubrics/own.yaml",
-        "name: own\nversion: 1.10\nextends: wild.json\ncriteria:\n- {id: w-1, severity: low}\n- {id: C, criterion: New.}",
+        "name: own\nversion: 1.10\nextends: wild.json\ncriteria:\n"
+        "- {id: w-1, severity: low}\n- {id: C, criterion: New.}",
     )
     shown = project.quorum("rubrics", "show", "rubrics/own.yaml", "--format", "json").json
     assert (shown["version"], [c["id"] for c in shown["criteria"]]) == ("1.10", ["w-1", "2", "C"])
@@ -229,8 +232,9 @@ def test_what_ships_is_listed_and_passes_its_check(project, kind, names):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["run --bogus", "run app.py -d deep", "run app.py --format pdf", "run app.py -m nobody", "run app.py --dispatch fast",
-     "run app.py -c gone.yaml", "run app.py --resume x", "report", "rnu"],
+    ["run --bogus", "run app.py -d deep", "run app.py --format pdf", "run app.py -m nobody",
+     "run app.py --dispatch fast", "run app.py -c gone.yaml",
+     "run app.py --resume x", "report", "rnu"],
 )  # fmt: skip
 def test_an_expected_error_is_one_line_and_exit_code_one(app, arguments):
     done = app.quorum(*arguments.split())

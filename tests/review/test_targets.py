@@ -266,7 +266,8 @@ def test_staged_works_before_the_first_commit_and_in_a_commit_hook(project):
         ("quorum.yaml", "disabled_rules: [PS-002]"),
         (
             "verdict-rules.yaml",
-            "rules: [{severity: CRITICAL, at_least: 9, verdict: REVISE}]\nprescreen: {PS-002/guessed: INFO}",
+            "rules: [{severity: CRITICAL, at_least: 9, verdict: REVISE}]\n"
+            "prescreen: {PS-002/guessed: INFO}",
         ),
         ("app.py", f'{APP}password = "{PASSWORD}"  # quorum: ignore[PS-002]\n'),
     ],
