@@ -37,6 +37,8 @@ class ParseError(QuorumError):
 
 @attrs.frozen
 class Document:
+    """A parsed YAML or JSON file. Its errors name the file, the line and the field."""
+
     name: str
     text: str
     value: Any
@@ -108,6 +110,7 @@ def read_bytes(path: Path, name: str | None = None, limit: int = MAX_JSON_BYTES)
 
 
 def read_document(path: Path, name: str | None = None) -> Document:
+    """Read a YAML or JSON file that a user wrote. `name` is what errors call it."""
     return parse_document(read_bytes(path, name), name or str(path))
 
 

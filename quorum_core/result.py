@@ -135,6 +135,8 @@ class Fix:
 
 @attrs.frozen(kw_only=True)
 class ArtifactResult:
+    """The review of one file."""
+
     path: str
     sha256: str
     size: int = 0

@@ -53,6 +53,8 @@ class ModelConfig:
 
 @attrs.frozen(kw_only=True)
 class Settings:
+    """Every setting, after the files, the variables and the flags are merged."""
+
     format: Literal[1] = attrs.field(default=1, metadata=_POLICY)
 
     model: str | None = None
