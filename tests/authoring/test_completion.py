@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from authoring.regenerate import ROOT
+from authoring.generators.files import ROOT
 
 pty = pytest.importorskip("pty")
 

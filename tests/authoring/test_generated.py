@@ -2,7 +2,7 @@
 
 import pytest
 from authoring.generators import api_listing
-from authoring.regenerate import API, COMMAND, ROOT, SCHEMAS, generated_files
+from authoring.generators.files import API, COMMAND, ROOT, SCHEMAS, generated_files
 
 
 def test_the_public_api_and_the_hooks_keep_their_promises():

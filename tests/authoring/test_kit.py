@@ -61,7 +61,7 @@ CAUGHT_BY = {
     "TestStore": "test_a_stale_writer_changes_nothing[0]",
     "TestAdapter": "test_an_error_is_a_failure_of_the_right_kind[401-auth]",
     "TestDispatcher": "test_a_task_is_taken_only_when_there_is_room",
-    "TestRenderer": "RENDERER",
+    "TestRenderer": "test_hostile_text_cannot_drive_a_terminal",
 }
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pytest
 from authoring.generators import api_listing
+from authoring.generators.files import ROOT
 from authoring.generators.source import definition
-from authoring.regenerate import ROOT
 
 import quorum_core
 from quorum_core import Failure, QuorumError, review, seek_verdict
@@ -26,13 +26,15 @@ SOURCE = "total = eval(input())\n"
 
 
 def imported_by(source):
-    """Give the dotted name of everything that `source` imports from the core."""
+    """Give the dotted name of everything that `source` takes from the core."""
     names = set()
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and not node.level:
             names |= {f"{node.module}.{alias.name}" for alias in node.names}
         elif isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "quorum_core":
+            names.add(ast.unparse(node))
     return {name for name in names if name.startswith("quorum_core.")}
 
 

@@ -8,9 +8,9 @@ import sys
 
 import keyring.core
 import pytest
+from authoring.generators.files import ROOT, SCHEMAS
 from authoring.generators.printed import PRINTED
 from authoring.generators.references import all_commands
-from authoring.regenerate import ROOT, SCHEMAS
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
@@ -76,7 +76,7 @@ def printed(project, quorum):
     project.commit()
     program = {"adapter": "command", "command": ["sh", "-c", "cat >/dev/null; cat ~/answer"]}
     project.configure(
-        models={"program": program | {"tier2": "gpt-5", "api_key_env": "PROGRAM_KEY"}},
+        models={"program": program | {"tier2": "gpt-5"}},
         verifiers={"claude": ["program"]},
         disabled_plugins=["claude", "codex", "copilot", "openai", "linters"],
     )
@@ -90,7 +90,7 @@ def test_a_review_and_what_follows_it(project, quorum, printed):
     project.write("logo.png", b"\x89PNG\0\0")
     assert printed("estimate", "run . --model program --dry-run")
     assert printed("prescreen", "prescreen .")["skipped"]
-    run = printed("run", "run . --model program --depth quick")
+    run = printed("run", "run . --model program")
     assert run["artifacts"][0]["rejected"]
     assert check("run", json.loads((project.root / run["run_dir"] / "verdict.json").read_bytes()))
     assert printed("verify", "verify")["verified"]
@@ -175,12 +175,16 @@ class Keyring(keyring.backend.KeyringBackend):
         self.key = None
 
 
-def test_the_set_up_commands(project, printed, monkeypatch):
+def test_the_key_commands(project, printed, monkeypatch):
+    project.configure()
     monkeypatch.setattr(keyring.core, "_keyring_backend", Keyring())
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"not-a-real-key\n")))
-    assert printed("auth-set", "auth set program")["stored"]
+    assert printed("auth-set", "auth set openai")["stored"]
     assert printed("auth-status", "auth status")["keys"]
-    assert printed("auth-remove", "auth remove program")["removed"]
+    assert printed("auth-remove", "auth remove openai")["removed"]
+
+
+def test_the_set_up_commands(project, printed):
     assert printed("config-init", "config init --model program")["found"]
     check("settings", yaml(project.home / ".config" / "quorum" / "config.yaml"))
     assert printed("config-show", "config show")["settings"]["model"]["value"] == "program"

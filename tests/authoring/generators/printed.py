@@ -52,7 +52,7 @@ class Setting:
 
 # Name to the commands and the shapes. Several shapes are alternatives.
 PRINTED: dict[str, tuple[Any, ...]] = {
-    "run": (["run", "report", "fix"], RunResult),
+    "run": (["run", "report", "reject", "fix"], RunResult),
     "estimate": (["run --dry-run"], Estimate),
     "task": (["run --model host (in RUN/tasks)"], {"id": str} | _keys(Task, "key")),
     "prescreen": (["prescreen"], PrescreenResult),

@@ -38,7 +38,7 @@ def fields(cls: ast.ClassDef) -> Iterator[tuple[str, ast.AnnAssign, str]]:
 
 
 def annotation(field: ast.AnnAssign, cls: type) -> str:
-    """Give a field's type. An alias of a `Literal` is spelt out, since its values are the promise."""
+    """Give a field's type. An alias of a `Literal` is spelt out: its values are the promise."""
     written = ast.unparse(field.annotation)
     alias = vars(sys.modules[cls.__module__]).get(written)
     if typing.get_origin(alias) is typing.Literal:
