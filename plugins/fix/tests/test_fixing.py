@@ -65,7 +65,9 @@ def after_fix(reply):
 @pytest.mark.parametrize(
     ("proposal", "judge", "reason"),
     [
-        ([swap(BAD, "int(text")], critic, "something new, CRITICAL"),
+        ([swap(BAD, "int(text")], critic, "break the file's Python syntax"),
+        ([swap(BAD, f"{GOOD}\n\nvalue = eval(other)")], critic, "still reports"),
+        ([swap(BAD, f'{GOOD}\n\n\nTOKEN = "{SECRET}"')], critic, "something new"),
         ([swap(BAD, "eval( text )")], critic, "still reports"),
         ([swap(BAD, GOOD)], after_fix([finding(GOOD, "LOW", description=EVAL)]), "still reports"),
         ([swap(BAD, GOOD)], after_fix([finding(GOOD, description="Reworded.")]), "still reports"),
@@ -90,6 +92,39 @@ def test_what_is_never_called_fixed(project, proposal, judge, reason):
     assert apply_fixes(project.root, result) == []
 
 
+@pytest.mark.parametrize(
+    ("path", "source", "broken", "mended"),
+    [
+        ("a.py", "x = eval(text)\n", "{% int(text) %}", "int(text)"),
+        ("a.json", '{"x": "eval(text)"}\n', 'int"', "int"),
+        ("a.yaml", 'x: "eval(text)"\n', 'int" y', "int"),
+        ("a.yaml", 'x: "eval(text)"\n', 'int"\n{% y %}', "int"),
+        ("a.toml", 'x = "eval(text)"\n', 'int"', "int"),
+        ("a.sh", 'echo "eval(text)" > ran\n', 'int"', "int"),
+        ("deploy", '#!/bin/sh\r\necho "eval(text)" > ran\r\n', 'int"', "int"),
+    ],
+)
+def test_a_fix_must_keep_the_syntax(project, path, source, broken, mended):
+    proposals = [swap(BAD, broken)], [swap(BAD, mended)]
+    result, _ = fix(project, *proposals, source=source, paths=(path,), loops=2)
+    assert result.artifacts[0].fix.rounds == 2
+    assert apply_fixes(project.root, result) == [path]
+    assert (project.root / path).read_bytes() == source.replace(BAD, mended).encode()
+    assert not (project.root / "ran").exists()
+
+
+def test_the_syntax_counts_even_with_its_rule_switched_off(project):
+    project.write("quorum.yaml", "disabled_rules: [PS-006]\n")
+    result, _ = fix(project, [swap(BAD, "int(text")])
+    assert result.artifacts[0].fix.fixed == ()
+
+
+def test_a_file_that_never_parsed_can_still_be_fixed(project):
+    source = 'x = "eval(text)"\n{% include "rest" %}\n'
+    result, _ = fix(project, [swap(BAD, "int")], source=source, paths=("a.toml",))
+    assert len(result.artifacts[0].fix.fixed) == 1
+
+
 def test_a_defect_that_was_only_moved_is_not_gone(project):
     move = [swap(BAD, "run(text)"), swap("LIMIT_11 = 11", "def run(other):\n    eval(other)")]
     result, _ = fix(project, move, source=SOURCE + PADDING)
@@ -99,7 +134,7 @@ def test_a_defect_that_was_only_moved_is_not_gone(project):
 def test_the_next_round_hears_why_and_starts_from_the_original(project):
     result, model = fix(project, [swap(BAD, "int(text")], [swap(BAD, GOOD)], loops=3)
     asked = [task for task in model.tasks if "replacements" in task.schema["properties"]]
-    assert [("something new" in task.prompt, task.tier) for task in asked] == [
+    assert [("Python syntax" in task.prompt, task.tier) for task in asked] == [
         (False, 1),
         (True, 1),
     ]

@@ -13,6 +13,7 @@ from quorum_fix.lines import changes
 from quorum_fix.patches import make_patch
 from quorum_fix.replacements import TOUCHES_SECRET, Edit, apply_edits, secret_lines
 from quorum_fix.saving import SavedForm
+from quorum_fix.syntax import check_still_parses
 
 # One with every proposal and, if only some held, one with those alone.
 _RECHECKS_A_ROUND = 2
@@ -107,6 +108,7 @@ class _Repair:
         version = self._form.with_text(text)
         if not version.text.strip() or version.data in (self._current.data, self._original.data):
             raise UnusableError("the edits leave the file empty, or as it was")
+        check_still_parses(self._current, version)
         if self._secret_text:
             # An edit nearby can keep a credential from being recognised, and so from being masked.
             still = secret_lines(version.text, self._bench.mask(version.data))

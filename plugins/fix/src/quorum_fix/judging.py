@@ -58,6 +58,10 @@ def objections(
         causes = [f"{c.name}: {c.error}" for c in recheck.critics if c.error] + list(recheck.gaps)
         reason = one_line(f"the recheck was {recheck.status} ({'; '.join(causes)})", 300)
         return dict.fromkeys(claimed, reason.removesuffix(" ()"))
+    ran = {rule.id for rule in original.prescreen if rule.status != "SKIP"}
+    for rule in recheck.prescreen:
+        if rule.status == "SKIP" and rule.id in ran:
+            return dict.fromkeys(claimed, f"{rule.id} can no longer check the file: {rule.reason}")
     found = {f: f"{f.critic} did not recheck it" for f in claimed if not _looked_again(f, recheck)}
     edit = _Edit(original.path, made)
     others = [f for f in (*original.findings, *original.suppressed) if f not in claimed]
@@ -76,9 +80,8 @@ def objections(
 
 
 def _looked_again(finding: Finding, recheck: ArtifactResult) -> bool:
-    if finding.critic == "prescreen":
-        return not any(r.id == finding.criterion and r.status == "SKIP" for r in recheck.prescreen)
-    return any(c.name == finding.critic and c.status == "returned" for c in recheck.critics)
+    returned = [critic.name for critic in recheck.critics if critic.status == "returned"]
+    return finding.critic in ("prescreen", *returned)
 
 
 def _trace(
