@@ -1,6 +1,7 @@
 """What `quorum rubrics` and `quorum critics` have in common."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,8 +9,10 @@ from click.shell_completion import CompletionItem
 
 from quorum_core.cli import common
 from quorum_core.config import names_a_file
+from quorum_core.documents import Document, read_document
 from quorum_core.errors import QuorumError
 from quorum_core.registry import Registry
+from quorum_core.settings import Settings
 from quorum_core.text import one_line
 from quorum_core.workspace import Workspace
 
@@ -21,11 +24,13 @@ def catalog(
     load: Loader,
     columns: Sequence[str],
     describe: Callable[[Mapping[str, Any]], str],
-    examine: Callable[[Workspace, str], object] | None = None,
+    examine: Callable[[Workspace, str], object],
+    configured: Callable[[Settings], Iterable[str]],
 ) -> click.Group:
     """Make a group with `list`, `show` and `check`.
 
     `load` gives one entry as JSON. `examine` takes its place in `check`, to be stricter.
+    `configured` gives the names and paths that the settings use.
     """
     group = click.Group(kind, help=f"List, show or check {kind}.")
 
@@ -38,6 +43,8 @@ def catalog(
     @common.config_option
     def list_entries(output_format: str, config: str | None) -> None:
         workspace = common.workspace(config)
+        for breakage in _breakages(workspace.registry, kind):
+            common.warn(breakage)
         entries = []
         for name, owners in workspace.registry.owners(kind).items():
             try:
@@ -69,22 +76,44 @@ def catalog(
         else:
             common.show(describe(entry))
 
-    @group.command(help="Check some by name or path, by default all that are installed.")
+    @group.command(help="Check some by name or path, by default all installed or configured.")
     @click.argument("names", nargs=-1, metavar="[NAME|PATH]...", shell_complete=complete)
     @common.config_option
     def check(names: tuple[str, ...], config: str | None) -> int:
         workspace = common.workspace(config)
-        code = 0
-        for name in names or workspace.registry.names(kind):
+        if names:
+            references, faults = [_reference(workspace, name) for name in names], []
+        else:
+            references = [*workspace.registry.names(kind), *configured(workspace.settings)]
+            faults = _breakages(workspace.registry, kind)
+        for reference in dict.fromkeys(references):
             try:
-                (examine or load)(workspace, _reference(workspace, name))
-                common.show(f"✅ {one_line(name)}")
+                examine(workspace, reference)
             except QuorumError as error:
-                click.echo(f"❌ {one_line(str(error))}", err=True)
-                code = 1
-        return code
+                faults.append(str(error))
+            else:
+                common.show(f"✅ {one_line(workspace.tree.name(Path(reference)))}")
+        for fault in faults:
+            click.echo(f"❌ {one_line(fault)}", err=True)
+        return 1 if faults else 0
 
     return group
+
+
+def source_of(workspace: Workspace, kind: str, reference: str) -> Document:
+    """Give the file of a rubric or critic that is known to load."""
+    if names_a_file(reference):
+        return workspace.tree.required_policy(reference, "File")
+    name = reference if reference in workspace.registry.names(kind) else reference.lower()
+    return read_document(workspace.registry.get(kind, name))
+
+
+def _breakages(registry: Registry, kind: str) -> list[str]:
+    return [
+        f"The plugin '{plugin.name}' is broken, so its {kind} are missing: {plugin.error}"
+        for plugin in registry.plugins()
+        if kind in plugin.lost
+    ]
 
 
 def _reference(workspace: Workspace, given: str) -> str:

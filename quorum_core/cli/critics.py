@@ -1,16 +1,19 @@
 """`quorum critics`."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
-from quorum_core.cli.catalog import catalog
+from quorum_core.cli.catalog import catalog, source_of
 from quorum_core.hookspecs import CriticSpec
-from quorum_core.reviewing.critics import load_critic
+from quorum_core.reviewing.critics import PLACEHOLDERS, load_critic
 from quorum_core.text import one_line, printable
 from quorum_core.workspace import Workspace
+
+_BRACED = re.compile(r"\{+\s*([\w-]+)\s*\}+")
 
 
 def _load(workspace: Workspace, reference: str) -> dict[str, Any]:
@@ -22,6 +25,23 @@ def _load(workspace: Workspace, reference: str) -> dict[str, Any]:
     return {"kind": "code", **shown}
 
 
+def _examine(workspace: Workspace, reference: str) -> None:
+    """A prompt may hold braces of its own, so a review would send a misspelt placeholder."""
+    critic = _load(workspace, reference)
+    for key in ("prompt_template", "system_prompt"):
+        for found in _BRACED.finditer(critic.get(key, "")):
+            name = found[1].upper().replace("-", "_")
+            if name not in PLACEHOLDERS:
+                continue
+            if key == "system_prompt":
+                message = f"{found[0]} is filled in only in prompt_template"
+            elif found[0] != f"{{{name}}}":
+                message = f"write {found[0]} as {{{name}}}"
+            else:
+                continue
+            raise source_of(workspace, "critics", reference).error([key], message)
+
+
 def _describe(critic: Mapping[str, Any]) -> str:
     lines = [one_line(f"{critic['name']} ({critic['kind']} critic): {critic['description']}")]
     if critic["kind"] == "model":
@@ -31,4 +51,6 @@ def _describe(critic: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-command = catalog("critics", _load, ["kind"], _describe)
+command = catalog(
+    "critics", _load, ["kind"], _describe, _examine, lambda settings: settings.critics
+)

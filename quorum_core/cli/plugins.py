@@ -1,5 +1,10 @@
 """`quorum plugins`."""
 
+import importlib.util
+import os
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -63,11 +68,19 @@ def new(kind: str, name: str) -> None:
     package = scaffold.Package.named(kind, name)
     package.check_is_new(common.registry())
     files = package.write(Path())
+    # A bare `pip` may belong to another environment, and one that uv made has no pip.
+    python = _quoted(sys.executable)
+    has_pip = importlib.util.find_spec("pip") is not None
+    install = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"
     lines = [
         *(f"Wrote {file.as_posix()}" for file in files),
         "",
-        "Install it where Quorum is installed, and test it:",
-        f"  pip install -e ./{package.name} pytest",
-        f"  pytest {package.name}",
+        "Install it beside Quorum, and test it:",
+        f"  {install} -e ./{package.name} pytest",
+        f"  {python} -m pytest {package.name}",
     ]
     common.show("\n".join(lines))
+
+
+def _quoted(word: str) -> str:
+    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)

@@ -6,9 +6,8 @@ from typing import Any
 
 import attrs
 
-from quorum_core.cli.catalog import catalog
-from quorum_core.config import names_a_file
-from quorum_core.documents import Document, FieldPath, fold_keys, read_document
+from quorum_core.cli.catalog import catalog, source_of
+from quorum_core.documents import Document, FieldPath, fold_keys
 from quorum_core.reviewing.rubrics import Rubrics
 from quorum_core.rubric import Criterion, Rubric
 from quorum_core.text import one_line
@@ -18,11 +17,7 @@ from quorum_core.workspace import Workspace
 def _examine(workspace: Workspace, reference: str) -> None:
     """A rubric may carry keys of its own, so a review would pass over a misspelt one."""
     Rubrics(workspace).load(reference)
-    if names_a_file(reference):
-        document = workspace.tree.required_policy(reference, "Rubric")
-    else:
-        name = reference if reference in workspace.registry.names("rubrics") else reference.lower()
-        document = read_document(workspace.registry.get("rubrics", name))
+    document = source_of(workspace, "rubrics", reference)
     top = fold_keys(document.mapping())
     _refuse_near_misses(document, (), top, {"extends", *attrs.fields_dict(Rubric)})
     for index, entry in enumerate(top.get("criteria") or ()):
@@ -55,4 +50,5 @@ command = catalog(
     ["version"],
     _describe,
     _examine,
+    lambda settings: filter(None, (settings.rubric, *settings.rubrics.values())),
 )

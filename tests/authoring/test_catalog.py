@@ -1,6 +1,7 @@
 """`quorum rubrics` and `quorum critics`."""
 
 import json
+import sys
 
 import pytest
 
@@ -41,6 +42,17 @@ prompt_template: |
         ("critics", CRITIC.replace("[units]", "{a: b}"), ":2: rubric_keywords: expected a list"),
         ("critics", CRITIC.replace("_TEXT", "_TXT"), ":3: prompt_template: unknown placeholder"),
         ("critics", CRITIC.replace("{ARTIFACT_TEXT}", "x"), ":3: prompt_template: must hold"),
+        (
+            "critics",
+            CRITIC + "  {criteria_text}\n",
+            ":3: prompt_template: write {criteria_text} as",
+        ),
+        (
+            "critics",
+            CRITIC + "  {{RUBRIC_NAME}}\n",
+            ":3: prompt_template: write {{RUBRIC_NAME}} as",
+        ),
+        ("critics", CRITIC + "system_prompt: Use {RUBRIC_NAME}\n", ":6: system_prompt: {RUBRIC_N"),
         ("critics", CRITIC + "output_schema: {type: object}\n", ":6: output_schema: must describe"),
         ("critics", "description: Units\n", ":1: prompt_template: this key is required"),
     ],
@@ -68,7 +80,7 @@ def test_check_goes_on_after_a_fault_and_starts_from_the_working_folder(
     project.commit()
     monkeypatch.chdir("team")
     done = quorum("rubrics", "check", "bad.yaml", "gone.yaml", "good.yaml")
-    assert (done.exit_code, done.stdout) == (1, "✅ good.yaml\n")
+    assert (done.exit_code, done.stdout) == (1, "✅ team/good.yaml\n")
     first, second = done.stderr.splitlines()
     assert "team/bad.yaml:1: criteria" in first
     assert "not found: team/gone.yaml" in second
@@ -82,14 +94,55 @@ def test_everything_that_is_listed_passes_the_check(quorum, kind, name):
     assert (done.exit_code, done.stdout.splitlines()) == (0, [f"✅ {each}" for each in listed])
 
 
-def test_a_faulty_file_of_a_plugin_is_listed_with_its_source(project, quorum, monkeypatch):
-    project.write("site/ours-2.0.dist-info/METADATA", "Name: ours\nVersion: 2.0\n")
-    project.write("site/ours-2.0.dist-info/entry_points.txt", "[quorum]\nours = faulty_bundle\n")
+def test_a_prompt_may_hold_braces_of_its_own(project, quorum):
+    project.write("units.yaml", CRITIC + '  Such as f"{amount}" or {{ price }}.\n')
+    assert quorum("critics", "check", "units.yaml").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting", "text"),
+    [
+        ("rubrics", "rubrics: {'*.md': team/own.yaml, '*.py': gone}", RUBRIC),
+        ("critics", "critics: [team/own.yaml, gone]", CRITIC),
+    ],
+    ids=["rubrics", "critics"],
+)
+def test_check_takes_in_what_the_settings_name(project, quorum, kind, setting, text):
+    project.write("quorum.yaml", setting)
+    project.write("team/own.yaml", text)
+    done = quorum(kind, "check")
+    assert (done.exit_code, done.stdout.splitlines()[-1]) == (1, "✅ team/own.yaml")
+    assert "not found: gone." in done.stderr
+
+
+@pytest.fixture
+def install(project, monkeypatch):
+    """Install `ours` 2.0, whose one hook returns the given expression."""
+
+    def with_hook(kind, returned):
+        project.write("site/ours-2.0.dist-info/METADATA", "Name: ours\nVersion: 2.0\n")
+        project.write("site/ours-2.0.dist-info/entry_points.txt", "[quorum]\nours = ours\n")
+        imports = "from pathlib import Path\nfrom quorum_core import hookimpl\n"
+        project.write("site/ours.py", f"{imports}@hookimpl\ndef quorum_{kind}(): return {returned}")
+        monkeypatch.syspath_prepend(project.root / "site")
+
+    yield with_hook
+    sys.modules.pop("ours", None)
+
+
+@pytest.mark.parametrize(("kind", "other"), [("rubrics", "critics"), ("critics", "rubrics")])
+def test_what_a_broken_plugin_was_to_provide_is_missed(quorum, install, kind, other):
+    install(kind, "1 / 0")
+    message = f"The plugin 'ours' is broken, so its {kind} are missing: ZeroDivisionError"
+    listed, checked = quorum(kind, "list"), quorum(kind, "check")
+    assert (listed.exit_code, message in listed.stderr) == (0, True)
+    assert (checked.exit_code, message in checked.stderr) == (1, True)
+    assert quorum(other, "check").exit_code == 0
+
+
+def test_a_faulty_file_of_a_plugin_is_listed_with_its_source(project, quorum, install):
     file = project.write("site/draft.yaml", RUBRIC.replace("HIGH", "HIHG"))
-    hook = f"@hookimpl\ndef quorum_rubrics(): return [Path({str(file)!r})]\n"
-    imports = "from pathlib import Path\nfrom quorum_core import hookimpl\n"
-    project.write("site/faulty_bundle.py", imports + hook)
-    monkeypatch.syspath_prepend(file.parent)
+    install("rubrics", f"[Path({str(file)!r})]")
 
     (row,) = [r for r in quorum("rubrics", "list").stdout.splitlines() if r.startswith("draft")]
     assert "ours 2.0" in row

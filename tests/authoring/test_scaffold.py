@@ -43,7 +43,7 @@ def test_every_kind_passes_its_own_tests_beside_the_others(project, quorum):
 def test_a_name_is_brought_to_one_spelling(project, quorum, given):
     done = quorum("plugins", "new", "CRITIC", given)
     assert (project.root / "house-style/src/quorum_house_style/critics/house-style.yaml").is_file()
-    assert "pip install -e ./house-style" in done.stdout
+    assert " -e ./house-style pytest\n" in done.stdout
 
 
 @pytest.mark.parametrize("name", ["null", "true", "class"])

@@ -120,12 +120,21 @@ def install_tool(user, *arguments):
     return (user.programs / "quorum").resolve().parents[1], set(asked)
 
 
-def test_uv_tool_from_wheels_with_a_generated_plugin(wheels, core):
+def follow_the_advice(user, *request):
+    """Generate a package, and run the commands that are printed for it."""
+    printed = user.must("quorum", "plugins", "new", *request).stdout
+    commands = re.findall(r"^  (.+)", printed, re.M)
+    assert "1 passed" in user.must("bash", "-ec", "\n".join(commands)).stdout
+
+
+def test_uv_tool_from_wheels_with_generated_plugins(wheels, core):
     core.must("quorum", "plugins", "new", "rule", "conflicts")
     user = Machine(core.home)
     packages = [wheels["quorum-reports"], wheels["quorum-git-notes"], core.root / "conflicts"]
     installed = install_tool(user, wheels["quorum-core"], *(f"--with={p}" for p in packages))
     assert_reviews(user, {*wheels, "quorum-conflicts"})
+    follow_the_advice(user, "critic", "claims")
+    assert user.plugins()["quorum-claims"]["provides"] == {"critics": ["claims"]}
     assert_none_came_from_an_index(*installed)
 
 
