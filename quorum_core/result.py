@@ -185,6 +185,8 @@ class RunResult:
     status: Status
     run_dir: str
     usage: Totals = attrs.field(factory=Totals)
+    usage_by_critic: dict[str, Totals] = attrs.field(factory=dict)
+    """`usage`, split by who asked: each critic, the fixer and the cross-check."""
     skipped: tuple[Skipped, ...] = ()
     artifacts: tuple[ArtifactResult, ...] = ()
     targets: tuple[str, ...] = ()

@@ -161,6 +161,7 @@ class _Run:
             status=status,
             run_dir=run_dir,
             usage=ledger.totals,
+            usage_by_critic=dict(sorted(ledger.by_critic.items())),
             skipped=tuple(sorted(self._skipped, key=lambda skip: skip.path)),
             artifacts=tuple(
                 attrs.evolve(a, usage=ledger.by_path.get(a.path, Totals())) for a in self._artifacts

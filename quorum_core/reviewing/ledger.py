@@ -51,6 +51,7 @@ class Ledger:
     def __init__(self, models: Models) -> None:
         self.totals = Totals()
         self.by_path: dict[str, Totals] = {}
+        self.by_critic: dict[str, Totals] = {}
         self.refused: float | None = None
         """The worst case of the last call that the budget did not allow."""
         self._models = models
@@ -73,6 +74,7 @@ class Ledger:
     def record(self, record: Record) -> None:
         self.totals = add(self.totals, record)
         self.by_path[record.path] = add(self.by_path.get(record.path, Totals()), record)
+        self.by_critic[record.critic] = add(self.by_critic.get(record.critic, Totals()), record)
         reserved = self._reserved.pop(record.task, 0.0)
         # A call that was cut off may be billed in full, though it reported nothing.
         if record.failure and record.failure.kind == "timeout":

@@ -34,15 +34,17 @@ class Record:
     format: int = 1
     task: str
     path: str
+    critic: str = ""
     cached: bool = False
     answer: Answer | None = None
     failure: Failure | None = None
 
     @classmethod
     def of(cls, task: Task, outcome: Outcome, *, cached: bool = False) -> "Record":
+        blank = cls(task=task.key, path=task.path, critic=task.critic)
         if isinstance(outcome, Failure):
-            return cls(task=task.key, path=task.path, failure=outcome)
-        return cls(task=task.key, path=task.path, answer=outcome, cached=cached)
+            return attrs.evolve(blank, failure=outcome)
+        return attrs.evolve(blank, answer=outcome, cached=cached)
 
     @property
     def outcome(self) -> Outcome:
@@ -148,16 +150,17 @@ class RunFolder:
         if not task_file.exists():
             return None
         task = read_stored(task_file)
+        blank = Record(task=path.stem, path=task["path"], critic=task["critic"])
         try:
             text, _ = decode(read_bytes(path, limit=MAX_ANSWER_CHARACTERS), str(path))
         except QuorumError as error:
-            return Record(task=path.stem, path=task["path"], failure=Failure("error", str(error)))
+            return attrs.evolve(blank, failure=Failure("error", str(error)))
         usage = Usage(
             input_tokens=estimate_tokens(task["system"], task["prompt"]),
             output_tokens=estimate_tokens(text),
         )
         answer = Answer(text, usage=usage)
-        return Record(task=path.stem, path=task["path"], answer=answer) if text.strip() else None
+        return attrs.evolve(blank, answer=answer) if text.strip() else None
 
     def result(self) -> RunResult:
         path = self.path / RESULT
