@@ -20,11 +20,13 @@ from quorum_core.opinion.records import Intent, Source
 from quorum_core.opinion.report import SecondOpinion
 from quorum_core.opinion.seeking import Seeker, UnsavedError
 from quorum_core.opinion.sessions import calling_agent
-from quorum_core.process import kill_running_programs
 from quorum_core.text import one_line
 
 _INTENTS = click.Choice([intent.value for intent in Intent], case_sensitive=False)
 _SOURCES = click.Choice([source.value for source in Source], case_sensitive=False)
+_timeout_option = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="For each call to a verifier. Default: 120."
+)
 
 
 def _shared_options(function: Callable[..., int]) -> Any:
@@ -51,6 +53,8 @@ def command() -> None:
 @click.option("--source", type=_SOURCES, default="review", help="What kind of check raised it.")
 @click.option("--intent", type=_INTENTS, default="confirm", help="Never shown to the verifier.")
 @click.option("--note", help="For the audit trail only.")
+@click.option("-o", "--output-dir", type=click.Path(), help="As given to `quorum run`, if it was.")
+@_timeout_option
 @_shared_options
 def seek(output_format: str, **arguments: Any) -> int:
     """Put a finding from a run, or a claim, to the verifier. There is one try for each intent."""
@@ -63,17 +67,19 @@ def seek(output_format: str, **arguments: Any) -> int:
 @click.argument("finding_key")
 @click.option("--intent", type=_INTENTS, help="The attempt to rebut. Default: the latest.")
 @click.option("--evidence", multiple=True, metavar="PATH:START-END", help="Repeatable.")
+@_timeout_option
 @_shared_options
 def rebut(
     finding_key: str,
     intent: str | None,
     evidence: Sequence[str],
+    timeout: float | None,
     session: str | None,
     config: str | None,
     output_format: str,
 ) -> int:
     """Show the same verifier further lines, once, without any argument."""
-    seeker = Seeker(common.workspace(config), session, _tell)
+    seeker = Seeker(common.workspace(config, {"timeout": timeout}), session, _tell)
     with _evaluating(output_format):
         opinion = seeker.rebut(finding_key, Intent(intent) if intent else None, evidence)
     return _finish(opinion, output_format)
@@ -139,8 +145,6 @@ def _evaluating(output_format: str) -> Iterator[None]:
     except UnsavedError as error:
         _finish(error.opinion, output_format)
         raise
-    finally:
-        kill_running_programs()
 
 
 def _tell(event: Event) -> None:

@@ -186,11 +186,15 @@ class Seeker:
         dispatcher: Dispatcher = self._workspace.registry.build("dispatchers", "standard", {})
         call = Caller(self._models)
         outcomes: dict[str, Outcome] = {}
-        while (step := hear(packet, route, self._files, outcomes, CRITIC)).value is None:
-            for task in step.tasks:
-                looked = " again, with what it asked to see" if outcomes else ""
-                self._on_event(Event("dispatched", f"Asking {task.model_id}{looked}"))
-            outcomes |= {task.key: outcome for task, outcome in dispatcher.run(step.tasks, call)}
+        try:
+            while (step := hear(packet, route, self._files, outcomes, CRITIC)).value is None:
+                for task in step.tasks:
+                    looked = " again, with what it asked to see" if outcomes else ""
+                    self._on_event(Event("dispatched", f"Asking {task.model_id}{looked}"))
+                outcomes |= {task.key: result for task, result in dispatcher.run(step.tasks, call)}
+        except BaseException:
+            call.end()
+            raise
         return step.value, list(outcomes.values())
 
     def _refusal(self, earlier: Attempt, message: str) -> SecondOpinion:
