@@ -1,6 +1,8 @@
 """What counts as fixed, through real reviews with a scripted model."""
 
 import json
+import shutil
+from pathlib import Path
 
 import attrs
 import pytest
@@ -10,6 +12,7 @@ from quorum_core.testing import ScriptedModel, finding
 from quorum_fix.applying import apply_fixes
 from support.openai_server import OpenAIServer
 
+SAMPLE = Path(__file__).parent / "samples" / "format-1"
 BAD, GOOD = "eval(text)", "int(text, 10)"
 SOURCE = f"def parse(text):\n    return {BAD}\n"
 PADDING = "".join(f"LIMIT_{n} = {n}\n" for n in range(12))
@@ -274,6 +277,28 @@ def test_the_command_changes_files_only_with_apply(project):
     assert file.stat().st_mode & 0o777 == 0o755
     again = project.quorum("fix", "--apply")
     assert (again.exit_code, "has changed since its review" in again.stderr) == (1, True)
+
+
+def test_apply_writes_the_patch_that_was_shown_and_nothing_more(project):
+    first = [swap(BAD, GOOD), swap("nowhere", "", 2)]
+    fix(project, first, [swap("eval(other)", "int(other)")], source=TWO, loops=1)
+    done = project.quorum("fix", "--apply")
+    assert done.exit_code == 2, done.stderr
+    assert (project.root / "app.py").read_text() == TWO.replace(BAD, GOOD)
+
+
+@pytest.mark.parametrize("means", ["quorum", "git"])
+def test_fixes_saved_in_format_1_still_apply(project, means):
+    file = project.write("app.py", TWO.replace("\n", "\r\n"))
+    run = shutil.copytree(SAMPLE, project.root / ".quorum" / "runs" / "sample")
+    if means == "git":
+        project.git("apply", *map(str, run.glob("patches/*")))
+    else:
+        done = project.quorum("fix", "--apply")
+        assert done.exit_code == 2, done.stderr
+        assert "Fixed by the patch: CRITICAL app.py:2 " in done.stdout
+        assert "Reason: the model proposed no change" in done.stdout
+    assert file.read_bytes() == TWO.replace(BAD, GOOD).replace("\n", "\r\n").encode()
 
 
 def test_host_mode_goes_on_after_each_answer(project):

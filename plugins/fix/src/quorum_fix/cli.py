@@ -22,6 +22,8 @@ from quorum_core import (
 )
 from quorum_fix import applying
 
+_MOST_ROUNDS = 3
+
 
 @click.command("fix")
 @click.argument("run", required=False)
@@ -29,7 +31,7 @@ from quorum_fix import applying
 @click.option("-c", "--config", type=click.Path(dir_okay=False), help="Your own settings file.")
 @click.option("-m", "--model", help="Review and fix with this model instead of the run's.")
 @click.option(
-    "--fix-loops", type=click.IntRange(1, 3), default=3, show_default=True, help="Rounds at most."
+    "--fix-loops", type=click.IntRange(1, _MOST_ROUNDS), help="Rounds at most.  [default: 3]"
 )
 @click.option("--format", "output_format", default="text", help="text, markdown, json, ...")
 def _command(
@@ -37,7 +39,7 @@ def _command(
     apply: bool,
     config: str | None,
     model: str | None,
-    fix_loops: int,
+    fix_loops: int | None,
     output_format: str,
 ) -> int:
     """Propose and recheck a patch for the CRITICAL and HIGH findings of RUN (default: the latest).
@@ -50,15 +52,18 @@ def _command(
         applying.reviewed_bytes(root, artifact)
     if saved.status is Status.OFFLINE and not model:
         raise QuorumError("That run used no model, and a fix needs one. Name it with --model.")
-    with progress(False) as listen:
-        result = review(
-            resume=root / saved.run_dir,
-            config=config,
-            on_event=listen,
-            fix_loops=fix_loops,
-            model=model,
-            offline=False if model else None,
-        )
+    if apply and _has_patch(saved) and not (model or fix_loops):
+        result = saved  # what the user has read, not what asking again would give
+    else:
+        with progress(False) as listen:
+            result = review(
+                resume=root / saved.run_dir,
+                config=config,
+                on_event=listen,
+                fix_loops=fix_loops or _MOST_ROUNDS,
+                model=model,
+                offline=False if model else None,
+            )
     # Rendered first: a format that does not exist must not leave the files changed.
     report = _as_text(root, result) if output_format == "text" else render(result, output_format)
     click.echo(report.removesuffix("\n"))
@@ -67,10 +72,15 @@ def _command(
             _tell(note)
     elif apply:
         _tell(f"Changed: {', '.join(applying.apply_fixes(root, result)) or 'nothing'}")
-    elif any(artifact.fix and artifact.fix.patch for artifact in result.artifacts):
+    elif _has_patch(result):
         folder = shlex.quote(str(root / result.run_dir))
         _tell(f"No file was changed. To change them: quorum fix {folder} --apply")
     return _exit_code(result)
+
+
+def _has_patch(result: RunResult) -> bool:
+    patches = (artifact.fix and artifact.fix.patch for artifact in result.artifacts)
+    return result.status is not Status.PENDING and any(patches)
 
 
 def _exit_code(result: RunResult) -> int:
