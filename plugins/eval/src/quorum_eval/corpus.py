@@ -1,5 +1,6 @@
 """Reading a folder of labelled artifacts."""
 
+import difflib
 import hashlib
 import os
 import re
@@ -77,6 +78,7 @@ def read_corpus(folder: Path, warn: Callable[[str], None]) -> list[Case]:
 
 def _read_case(document: Document, folder: Path, warn: Callable[[str], None]) -> Case:
     given = _annotations(document)
+    _warn_of_slips(document, warn)
     artifact = _locate(document, ["artifact"], folder, folder / given.artifact.replace("\\", "/"))
     if PurePosixPath(artifact).name == MANIFEST:
         artifact = PurePosixPath(artifact).parent.as_posix()
@@ -119,6 +121,21 @@ def _annotations(document: Document) -> _Annotations:
     if len(given.findings) > _MAX_LABELS:
         raise document.error(["findings"], f"over the limit of {_MAX_LABELS} labels.")
     return given
+
+
+def _warn_of_slips(document: Document, warn: Callable[[str], None]) -> None:
+    """Unknown keys are ignored, but one that was meant as a known key would change the scores."""
+    top = _tidy(document.mapping())
+    parts: list[tuple[list[str | int], dict[str, Any], type[Any]]] = [([], top, _Annotations)]
+    for name in ("findings", "false_positive_traps"):
+        parts += [([name, index], label, _Label) for index, label in enumerate(top.get(name) or ())]
+    for path, mapping, kind in parts:
+        known = attrs.fields_dict(kind)
+        absent = [name for name in known if name not in mapping]
+        for key in (key for key in mapping if key not in known):
+            word = "location" if key in ("line", "lines") else key
+            for meant in difflib.get_close_matches(word, absent, n=1, cutoff=0.85):
+                warn(str(document.error([*path, key], f"this is ignored. Did you mean '{meant}'?")))
 
 
 def _tidy(value: Any, key: str = "") -> Any:

@@ -44,6 +44,7 @@ class Evaluation:
     by_file_type: dict[str, GroupScore] = attrs.field(factory=dict)
     usage: Spent = attrs.field(factory=Spent)
     """Of the whole run, failed artifacts included."""
+    usage_by_critic: dict[str, Spent] = attrs.field(factory=dict)
     artifacts: tuple[ScoredArtifact, ...] = ()
     failures: tuple[Unscored, ...] = ()
     pending: tuple[str, ...] = ()

@@ -92,9 +92,11 @@ def _scores(evaluation: Evaluation) -> list[Section]:
         [name, *_cells(s), _share(s.blocking_agreement), _tokens(s.usage), _cost(s.usage)]
         for name, s in evaluation.by_file_type.items()
     ]
+    spent = [[name, _tokens(s), _cost(s)] for name, s in evaluation.usage_by_critic.items()]
     return [
         Section("Overall", table=overall),
         Section("By critic", table=critics and [["Critic", *_COLUMNS], *critics]),
+        Section("Spent by critic", table=spent and [["Critic", "Tokens", "Cost"], *spent]),
         Section("By file type", table=[["Type", *_COLUMNS, "Agrees", "Tokens", "Cost"], *kinds]),
     ]
 

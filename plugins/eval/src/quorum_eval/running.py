@@ -120,7 +120,8 @@ def _conclude(file: Path, begun: Evaluation, cases: Sequence[Case], run: RunResu
         models=tuple(sorted({c.model for a in run.artifacts for c in a.critics if c.model})),
         depth=run.depth,
         offline_requested=run.offline_requested,
-        usage=_spent(run),
+        usage=_spent(run.usage),
+        usage_by_critic={name: _spent(used) for name, used in run.usage_by_critic.items()},
     )
     if run.status is Status.PENDING:
         # Whoever answers the tasks may read this, so it holds nothing from the labels.
@@ -189,12 +190,12 @@ def _observed(results: Sequence[ArtifactResult], originals: Mapping[str, str]) -
         findings=tuple(remark(finding) for result in results for finding in result.findings),
         verdict=max((r.verdict or Verdict.PASS for r in results), key=lambda verdict: verdict.rank),
         rejected_by=tuple(claim.critic for result in results for claim in result.rejected),
-        usage=scoring.total([_spent(result) for result in results]),
+        usage=scoring.total([_spent(result.usage) for result in results]),
     )
 
 
-def _spent(result: RunResult | ArtifactResult) -> scoring.Spent:
-    used = result.usage
+def _spent(used: Any) -> scoring.Spent:
+    """Take the figures from the `usage` of a run, an artifact or a critic."""
     return scoring.Spent(
         input_tokens=used.input_tokens, output_tokens=used.output_tokens, cost_usd=used.cost_usd
     )
