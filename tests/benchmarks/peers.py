@@ -59,7 +59,7 @@ def tokens(requests):
         json.dumps(request.body.get("response_format", "")) + request.text for request in requests
     ]
     sent = sum(map(len, texts))
-    return sent / 4, (sent - (len(texts) - 1) * len(os.path.commonprefix(texts))) / 4
+    return sent / 4, (sent - (len(texts) - 1) * len(os.path.commonprefix(texts))) / 4  # noqa: RUF071
 
 
 def review_rows(project, server, environments):
