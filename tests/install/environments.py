@@ -16,7 +16,7 @@ from quorum_core.testing.project import Completed
 
 # How this machine reaches the third-party dependencies.
 _INDEX_SETTING = re.compile(
-    r"PIP_.*|UV_.*(INDEX|TLS|CERT|LINKS).*|SSL_.*|.*_PROXY|.*CA_BUNDLE", re.I
+    r"PIP_.*|UV_.*(INDEX|TLS|CERT|LINKS|CONSTRAINT).*|SSL_.*|.*_PROXY|.*CA_BUNDLE", re.I
 )
 
 _MODEL = """

@@ -1,4 +1,4 @@
-"""Each way to install Quorum, in an environment that starts empty."""
+"""Each way to install Quorum, in an environment outside the checkout."""
 
 import re
 import zipfile
@@ -11,9 +11,16 @@ pytestmark = pytest.mark.install
 SOURCE = "import json\n\n\ndef load(text):\n    return json.loads(text)\n"
 
 
-def with_pip(folder):
+def with_pip(folder, wheels):
+    """Give a user who has pip, and the core's third-party dependencies but for attrs.
+
+    uv fetches those in a fraction of pip's time. The tutorial's test has pip fetch them all.
+    """
     machine = Machine(folder, folder / "venv" / "bin")
-    machine.must("python3", "-m", "venv", machine.programs.parent)
+    python = f"--python={machine.programs / 'python'}"
+    machine.must("uv", "venv", machine.programs.parent)
+    machine.must("uv", "pip", "install", python, "pip", wheels["quorum-core"])
+    machine.must("uv", "pip", "uninstall", python, "quorum-core", "attrs")
     return machine
 
 
@@ -39,7 +46,7 @@ def assert_none_came_from_an_index(environment, asked):
 
 @pytest.fixture(scope="module")
 def core_owner(wheels, tmp_path_factory):
-    owner = with_pip(tmp_path_factory.mktemp("core"))
+    owner = with_pip(tmp_path_factory.mktemp("core"), wheels)
     owner.must("pip", "install", wheels["quorum-core"])
     return owner
 
@@ -106,9 +113,9 @@ def test_the_wheel_holds_all_of_the_package_and_nothing_else(wheels, clone):
     assert shipped == files("quorum_core") | data
 
 
-def test_pip_from_a_git_url(clone, tmp_path):
-    user = with_pip(tmp_path)
-    user.must("pip", "install", f"quorum-core[git-notes] @ git+{clone.as_uri()}")
+def test_pip_from_a_git_url(clone, wheels, tmp_path):
+    user = with_pip(tmp_path, wheels)
+    user.must("pip", "install", f"quorum-core[git-notes] @ git+file://localhost{clone}")
     assert_reviews(user, {"quorum-core", "quorum-git-notes"})
     assert_none_came_from_an_index(user.programs.parent, user.asked_by_pip())
 
