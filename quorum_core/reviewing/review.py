@@ -46,7 +46,7 @@ class Review:
         self.panel = assemble(workspace, self.models)
         self.screener = Screener(workspace.registry, settings)
         try:
-            standings = current_opinions(workspace)
+            standings = current_opinions(workspace, staged=request.staged)
         except QuorumError as error:
             standings = {}
             self.warn(f"Second opinions are not shown. {error}")
