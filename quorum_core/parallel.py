@@ -20,11 +20,10 @@ def map_on_all_cores(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Map in forked processes where that is safe, else in this one.
 
     Only a fork hands over plugins that cannot be pickled, and does not run the caller's main
-    module again. It is safe on Linux, in a process without other threads.
+    module again. It is safe on Linux, in a process without other threads. A worker forks no more.
     """
-    cores = min(os.cpu_count() or 1, _MAX_PROCESSES)
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    if not can_fork or cores == 1 or len(items) < _MIN_ITEMS:
+    cores = min(_cores_to_fork_for(), _MAX_PROCESSES)
+    if cores == 1 or len(items) < _MIN_ITEMS:
         return [function(item) for item in items]
     import concurrent.futures
     import multiprocessing
@@ -32,11 +31,17 @@ def map_on_all_cores(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     context = multiprocessing.get_context("fork")
     pool = concurrent.futures.ProcessPoolExecutor(cores, context, _adopt, (function,))
     try:
-        return list(pool.map(_apply, items, chunksize=4))
+        return list(pool.map(_apply, items, chunksize=1 + len(items) // (64 * cores)))
     except concurrent.futures.BrokenExecutor:
         raise QuorumError("A worker process died, perhaps for lack of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _cores_to_fork_for() -> int:
+    if sys.platform != "linux" or threading.active_count() > 1 or _inherited is not None:
+        return 1
+    return len(os.sched_getaffinity(0))
 
 
 def _adopt(function: Callable[[Any], Any]) -> None:

@@ -7,12 +7,13 @@ import click
 from quorum_core.builtin.reports.wording import log_safe
 from quorum_core.cli import common
 from quorum_core.cli.progress import progress
-from quorum_core.result import PrescreenResult
+from quorum_core.result import PrescreenResult, RuleResult
 from quorum_core.reviewing.screen_only import screen_files
 from quorum_core.severity import Status
 from quorum_core.text import markdown_text, one_line, plural
 
 _HITS_SHOWN = 10
+_SYNTAX_RULES = ("PS-004", "PS-005", "PS-006")
 
 
 @click.command("prescreen")
@@ -50,12 +51,20 @@ def _rows(result: PrescreenResult, escape: Callable[[str], str]) -> Iterator[str
     for artifact in sorted(result.artifacts, key=lambda artifact: artifact.blocking):
         path = escape(artifact.path)
         for rule in artifact.prescreen:
+            if _left_unchecked(rule):
+                yield f"{path}: {escape(rule.id)} skipped ({escape(rule.reason or '')})"
             for hit in rule.hits[:_HITS_SHOWN]:
                 yield f"{path}:{hit.line}: {escape(rule.id)} {escape(hit.message)}"
             if (more := len(rule.hits) + rule.omitted - _HITS_SHOWN) > 0:
                 yield f"{path}: {escape(rule.id)} and {more:,} more"
     for skip in result.skipped:
         yield f"{escape(skip.path)}: skipped ({escape(skip.reason)})"
+
+
+def _left_unchecked(rule: RuleResult) -> bool:
+    """Tell a skip that the reader would not expect from one for a file of another kind."""
+    expected = not rule.reason or rule.reason.startswith(("not a ", "disabled "))
+    return rule.crashed or (rule.id in _SYNTAX_RULES and not expected)
 
 
 def _summary(result: PrescreenResult) -> str:

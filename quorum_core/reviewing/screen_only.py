@@ -28,9 +28,11 @@ def screen_files(
     screened = map_on_all_cores(screen, selection.targets)
     artifacts = [entry for entry in screened if isinstance(entry, ScreenedArtifact)]
     skipped = [*selection.skipped, *(entry for entry in screened if isinstance(entry, Skipped))]
-    crashed = {r.id: r.reason for a in artifacts for r in a.prescreen if r.crashed}
-    for name, reason in crashed.items():
-        listener(Event("warning", f"{name} was skipped: {reason}"))
+    failures = [(a.path, rule) for a in artifacts for rule in a.prescreen if rule.crashed]
+    crashed = {rule.id for _, rule in failures}
+    # One warning for each cause: a rule that cannot load fails on every file.
+    for (name, reason), path in {(r.id, r.reason): path for path, r in failures}.items():
+        listener(Event("warning", f"{name} was skipped on {path}: {reason}"))
     status = Status.COMPLETE
     if not artifacts or any(s.degrades for s in skipped) or any(map(rules.is_fed_by, crashed)):
         status = Status.DEGRADED

@@ -63,7 +63,7 @@ def test_thousands_of_secrets_are_all_masked():
 
 
 def test_too_many_places_to_look_at_fails_closed():
-    with pytest.raises(QuorumError, match=r"Nothing was sent.*over 120,000 places"):
+    with pytest.raises(QuorumError, match=r"Nothing was sent.*too many places"):
         SCREENER.mask_text("bearer " * 120_001)
 
 

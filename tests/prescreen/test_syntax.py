@@ -116,7 +116,7 @@ def test_skipped(rule, path, text, reason):
     [
         ((3, 12), "class A[\n  T: (int, str),  # ]\n  *Ts, **P\n](B[T]):\n  def f[U](self): ...\n"),
         ((3, 12), 'x = f"{d["a"]!r:>{w["b"]}} {"\\n".join(y)} {{" "z"\n'),
-        ((3, 12), 'x = f"{\n  a,  # it\'s "b"\n} {n=} {i for i in j} {k != 1}"\n'),
+        ((3, 12), 'x = f"{\n  a,  # it\'s "b"\n} {n=} {(i for i in j)} {k != 1}"\n'),
         ((3, 13), "def f[T = int](a: T): ...\n"),
         ((3, 14), 'x = t"{a} and {b}"\n'),
         ((3, 14), "try:\n  pass\nexcept OSError, a.Error:\n  pass\n"),

@@ -5,7 +5,7 @@ from quorum_core.checks import Hit
 
 # These files say something by being there.
 _MARKER_NAMES = ("__init__.py", "__init__.pyi", "py.typed", "conftest.py", "requested")
-_MARKER_ENDINGS = (".gitkeep", ".keep", ".nojekyll", ".placeholder", ".npmignore")
+_MARKER_ENDINGS = (".gitkeep", ".keep", ".nojekyll", ".placeholder", ".npmignore", ".lock")
 
 
 class EmptyFile:

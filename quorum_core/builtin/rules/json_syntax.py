@@ -5,10 +5,20 @@ import re
 from collections.abc import Iterator
 
 from quorum_core.artifact import Artifact
-from quorum_core.builtin.rules.scanning import Pattern, encoding_fault, hits_at, within_file
+from quorum_core.builtin.rules.scanning import (
+    LimitError,
+    Pattern,
+    at_most,
+    encoding_fault,
+    hits_at,
+    within_file,
+)
 from quorum_core.builtin.rules.templates import TAG, TEMPLATE
 from quorum_core.checks import Hit, Skip
 
+_MAX_RECORDS = 1_000_000
+_MAX_TOKENS = 1_500_000
+_MAX_COMMENTS = 300_000
 _SUFFIXES = (".json", ".jsonc", ".geojson", ".ipynb", ".webmanifest", ".sarif", ".code-workspace")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 # The tools that read these files accept comments and trailing commas.
@@ -25,7 +35,7 @@ _STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
 _COMMENT = Pattern(rf'(?:[^"/]++|{_STRING})++|(//[^\n]*+|/\*(?s:.*?)(?:\*/|(\Z)))')
 _TRAILING_COMMA = Pattern(rf'(?:[^",\[{{]++|[\[{{]\s*+,?|{_STRING}|,(?!\s*+[\]}}]))++|(,)')
 _NEXT_TOKEN = Pattern(
-    rf'(?:[^"{{}}NI]++|{_STRING}(?!\s*+:))*+(?:({_STRING})|([{{}}])|(NaN|Infinity)|.|\Z)'
+    rf'(?:[^"{{}}NI]++|\{{\}}|{_STRING}(?!\s*+:))*+(?:({_STRING})|([{{}}])|(NaN|Infinity)|.|\Z)'
 )
 _SUBSTITUTION = Pattern(r"\$\{\{? *\w|\$\(?[A-Z_]{2}|%\{ *\w|@\w+@|#\{\w|%\(\w+\)")
 # Repeating such a key is the custom for comments, as in package.json.
@@ -63,7 +73,7 @@ class _Reader:
 
     def errors_by_line(self, text: str) -> Iterator[tuple[int, str]]:
         offset = 0
-        for line in text.split("\n"):
+        for line in at_most(_MAX_RECORDS, text.split("\n", _MAX_RECORDS), "lines"):
             try:
                 if line.strip():
                     self.decode(line)
@@ -79,7 +89,7 @@ def _check(artifact: Artifact) -> list[Hit] | Skip:
             return hits
     else:
         if _WITH_COMMENTS.re.search(artifact.path.lower()):
-            text = _TRAILING_COMMA.re.sub(_blank, _COMMENT.re.sub(_blank, text))
+            text = _without(_TRAILING_COMMA, _without(_COMMENT, text))
             if not text.strip():
                 return []
         try:
@@ -89,6 +99,14 @@ def _check(artifact: Artifact) -> list[Hit] | Skip:
                 Hit(within_file(artifact, error.lineno), _message(error))
             ]
     return hits_at(text, _lenient_places(text)) if reader.lenient else []
+
+
+def _without(pattern: Pattern, text: str) -> str:
+    # Every other match is the text in between.
+    text, count = pattern.re.subn(_blank, text, count=2 * _MAX_COMMENTS)
+    if count == 2 * _MAX_COMMENTS:
+        raise LimitError("too many comments or trailing commas")
+    return text
 
 
 def _blank(found: re.Match[str]) -> str:
@@ -131,7 +149,7 @@ def _message(error: json.JSONDecodeError) -> str:
 def _lenient_places(text: str) -> Iterator[tuple[int, str]]:
     """Find repeated keys and non-numbers in a text that is otherwise valid."""
     objects: list[set[str]] = []
-    for token in _NEXT_TOKEN.re.finditer(text):
+    for token in at_most(_MAX_TOKENS, _NEXT_TOKEN.re.finditer(text), "keys and braces"):
         key, brace, constant = token.groups()
         if key:
             key = json.loads(key) if "\\" in key else key[1:-1]

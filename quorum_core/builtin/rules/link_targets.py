@@ -9,14 +9,14 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from quorum_core.artifact import Artifact
-from quorum_core.builtin.rules.markdown_page import Page, TooLargeError, loose
-from quorum_core.builtin.rules.scanning import hits_at, is_markdown
-from quorum_core.checks import Hit, Skip
+from quorum_core.builtin.rules.markdown_page import Page, loose
+from quorum_core.builtin.rules.scanning import LimitError, hits_at, is_markdown
+from quorum_core.checks import Hit
 from quorum_core.errors import QuorumError
 from quorum_core.text import decode
 
 _MAX_TARGETS = 10_000
-_MAX_BYTES_READ = 4_000_000
+_MAX_BYTES_READ = 2_000_000
 _MAX_LINK_HOPS = 40
 _ASSET_FOLDERS = ("", "static", "public")
 # Other schemes, and what a site generator fills in.
@@ -31,15 +31,12 @@ class _OutsideError(Exception):
     """The path leaves the root, so nothing may be said about it."""
 
 
-def broken_links(artifact: Artifact) -> list[Hit] | Skip:
-    try:
-        page = Page(artifact.text)
-    except TooLargeError:
-        return Skip("too much markup to check")
+def broken_links(artifact: Artifact) -> list[Hit]:
+    page = Page(artifact.text)
     local = [(at, url) for at, url in page.links if not _NOT_LOCAL.search(url)]
     urls = dict.fromkeys(url for _, url in local)
     if len(urls) > _MAX_TARGETS:
-        return Skip("too many links to check")
+        raise LimitError(f"over {_MAX_TARGETS:,} different links")
     targets = _Targets(artifact, page)
     faults = {url: targets.fault(url) for url in urls}
     by_byte = artifact.text.encode(errors="replace").decode("latin-1")
@@ -126,5 +123,5 @@ class _Targets:
                 return None
             self._bytes_left -= size
             return Page(decode(file.read_bytes(), target)[0]).anchors
-        except (OSError, QuorumError, TooLargeError):
+        except (OSError, QuorumError):
             return None

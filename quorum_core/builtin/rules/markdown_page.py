@@ -1,7 +1,6 @@
 """Reads the links and the anchors of a Markdown text."""
 
 import html
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,8 +8,11 @@ from typing import Any
 
 import pyromark
 
-_MAX_EVENTS = 1_500_000
+from quorum_core.builtin.rules.scanning import LimitError, at_most
+
+_MAX_EVENTS = 600_000
 _MAX_MARKS = 1_000_000
+_MAX_HTML = 2_000_000
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_FOOTNOTES
@@ -27,10 +29,6 @@ _LINKING_TAGS = ("a", "img", "source", "video", "audio")
 _EXPLICIT_ID = re.compile(r"\{:? ?#([\w.:-]++)[^{}\n]{0,80}\}|^\(([\w.:-]++)\)=$", re.M)
 
 
-class TooLargeError(Exception):
-    """The text has more markup than can be read in time."""
-
-
 def loose(anchor: str) -> str:
     """Keep letters and digits alone, since each site makes its own anchors from the punctuation."""
     return "".join(filter(str.isalnum, anchor.casefold()))
@@ -45,12 +43,11 @@ class Page:
         text = _BRACKET_RUN.sub(lambda run: "x" * (len(run[0]) - 2) + run[0][-2:], text)
         self._data = text.encode(errors="replace")
         # The parser builds its whole tree first, at some 60 bytes for each of these.
-        if len(self._data) - len(self._data.translate(None, b"[]*_<>|`")) > _MAX_MARKS:
-            raise TooLargeError
-        events = iter(pyromark.events_with_range(self._data.decode(), options=_OPTIONS))
-        self._read(itertools.islice(events, _MAX_EVENTS))
-        if next(events, None):
-            raise TooLargeError
+        if len(self._data) - len(self._data.translate(None, b"[]*_<>|`-+#&\\\n")) > _MAX_MARKS:
+            raise LimitError("too much markup to check")
+        self._html_left = _MAX_HTML
+        events = pyromark.events_with_range(self._data.decode(), options=_OPTIONS)
+        self._read(at_most(_MAX_EVENTS, events, "pieces of markup"))
 
     def _read(self, events: Iterator[Any]) -> None:
         title: list[str] | None = None
@@ -77,6 +74,9 @@ class Page:
         self._headings[anchor] += 1
 
     def _read_html(self, start: int, end: int) -> None:
+        self._html_left -= end - start
+        if self._html_left < 0:
+            raise LimitError("too much HTML to check")
         # Latin-1 keeps the offsets those of the bytes.
         markup = self._data[start:end].decode("latin-1")
         for tag in _HTML_TAG.finditer(markup):

@@ -22,7 +22,7 @@ _IBAN = Locator(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?\b")
 _NOBODYS_DOMAIN = Pattern(
     r"(?i)(?:^|\.)(?:example|(?:my|your|some)-?(?:domain|company|org|site|host)|domain|company"
     r"|test|foo|bar|host|server|email|acme|noreply\.github|gserviceaccount|openssh|libssh"
-    r"|googlegroups|.)\.\w+(?:\.\w\w)?$|^lists\."
+    r"|googlegroups|hostname|evil|attacker|.)\.\w+(?:\.\w\w)?$|^lists\."
 )
 # A list of real endings, because `a@b.shape`, `logo@2x.png` and `unit@1.service` look the same.
 _MAIL_ENDING = Pattern(
@@ -33,19 +33,22 @@ _ROLE = Pattern(
     r"(?i)git|hg|root|admin|(?:do-?)?not?[-_]?reply|info|support|help|hello|contact|security|sales"
     r"|team|office|press|privacy|legal|abuse|billing|(?:web|post|host)master|open-?source|oss"
     r"|conduct|feedback|bugs?|dev|user(?:name)?|name|you|your.*|me|someone|test|foo|email"
-    r"|.*-(?:dev|devel|list|users|sig|announce|discuss|team|bot)"
+    r"|.*-(?:dev|devel|list|users|sig|announce|discuss|bot)|.*team|example|password"
 )
 # People put their address there on purpose.
 _ATTRIBUTION = Pattern(
-    r"(?i)author|maintainer|copyright|\(c\)|©|contribut|credit|(?:-|written |ed )by\b|\w <$"
-    r"|__email__|mailto:$"
+    r"(?i)author|maintainer|copyright|\(c\)|©|contribut|credit|(?:-|written |ed )by\b"
+    r"|__email__|(?:mailto:|<|&lt;)$"
 )
+# A call, a URL or a remote path.
+_GOES_ON = Pattern(r"\(|/\w|:[\w.-]{0,80}[/~]")
 _LOGIN = Pattern(r"://[^\s/]*$|\b(?:ssh|scp|sftp|rsync)\b")
 _CREDIT_FILES = (
     *("authors", "contribut", "maintainers", "codeowners", ".mailmap", "licen", "notice"),
     *("changelog", "citation.cff", "code_of_conduct", "security.md", "security.txt", "pkg-info"),
     *("package.json", "composer.", "pyproject.toml", "setup.py", "setup.cfg", "cargo.toml"),
 )
+_BILLS_OF_MATERIALS = (".cdx.json", ".cyclonedx.json", ".spdx.json", ".spdx")
 _PUBLISHED_NUMBERS = (
     *("123456789", "078051120", "378282246310005", "371449635398431", "5555555555554444"),
     *("5105105105105100", "4012888888881881", "6011111111111117", "4000056655665556"),
@@ -56,7 +59,8 @@ _PUBLISHED_NUMBERS = (
 class PersonalData:
     def check(self, artifact: Artifact) -> list[Hit]:
         name = artifact.path.rpartition("/")[2].lower()
-        kinds = _KINDS[1:] if name.startswith(_CREDIT_FILES) else _KINDS
+        gives_credit = name.startswith(_CREDIT_FILES) or name.endswith(_BILLS_OF_MATERIALS)
+        kinds = _KINDS[1:] if gives_credit else _KINDS
         return hits_at(artifact.text, _places(artifact.text, kinds))
 
 
@@ -75,7 +79,7 @@ def _is_email(text: str, start: int, end: int) -> bool:
         return False
     if _ROLE.re.fullmatch(mailbox) or _NOBODYS_DOMAIN.re.search(domain):
         return False
-    if text.startswith(("(", ":/", ":~"), end):
+    if _GOES_ON.re.match(text, end):
         return False
     before = line_before(text, start, 100)
     return not (_ATTRIBUTION.re.search(before) or _LOGIN.re.search(before))

@@ -4,18 +4,44 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from quorum_core.artifact import Artifact
 from quorum_core.checks import Hit
+from quorum_core.errors import QuorumError
 
-MAX_HITS = 20_000
+T = TypeVar("T")
+
+MAX_HITS = 5000
 """Where a rule stops, unless it masks: millions of hits would cost seconds and tell no more."""
 
-MAX_PLACES = 100_000
+MAX_PLACES = 30_000
 """How many matches of one pattern are looked at."""
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
+
+
+class LimitError(QuorumError):
+    """A rule ran out of work before it could say PASS or FAIL. It counts as a rule that failed."""
+
+
+def at_most(limit: int, items: Iterable[T], what: str) -> Iterator[T]:
+    rest = iter(items)
+    yield from itertools.islice(rest, limit)
+    for _ in rest:
+        raise LimitError(f"over {limit:,} {what}")
+
+
+def first_found(found: Iterable[T]) -> list[T]:
+    """Give the first `MAX_HITS`. A limit does not matter once something has been found."""
+    items: list[T] = []
+    try:
+        for item in itertools.islice(found, MAX_HITS):
+            items.append(item)
+    except LimitError:
+        if not items:
+            raise
+    return items
 
 
 class Pattern:
@@ -33,7 +59,7 @@ class Locator:
     """An RE2 expression: linear on any text, and far faster than `re` at passing over the rest."""
 
     def __init__(self, source: str) -> None:
-        self._source = source
+        self.source = source
 
     @functools.cached_property
     def _compiled(self) -> Any:
@@ -44,11 +70,12 @@ class Locator:
         options.never_capture = True
         options.log_errors = False
         options.max_mem = 64 << 20
-        return re2.compile(self._source.encode(), options)
+        return re2.compile(self.source.encode(), options)
 
     def spans(self, view: bytes) -> Iterator[tuple[int, int]]:
-        """Give the start and end of the first `MAX_PLACES` matches in an `ascii_view`."""
-        return (f.span() for f in itertools.islice(self._compiled.finditer(view), MAX_PLACES))
+        """Give the start and end of each match in an `ascii_view`."""
+        matches = at_most(MAX_PLACES, self._compiled.finditer(view), "places to look at")
+        return (found.span() for found in matches)
 
     def first(self, view: bytes, position: int) -> tuple[int, int] | None:
         found = self._compiled.search(view, position)
@@ -78,7 +105,7 @@ class LineCounter:
 def hits_at(text: str, places: Iterable[tuple[int, str]]) -> list[Hit]:
     """Turn offsets and their messages into hits, one for each line and message."""
     lines = LineCounter(text)
-    ordered = sorted(itertools.islice(places, MAX_HITS))
+    ordered = sorted(first_found(places))
     distinct = dict.fromkeys((lines.at(offset), message) for offset, message in ordered)
     return [Hit(line, message) for line, message in distinct]
 

@@ -10,6 +10,8 @@ from quorum_core.checks import Hit
 # In these formats a blank at the end of a line is content.
 _SIGNIFICANT = (".diff", ".patch", ".tsv", ".snap")
 _TRAILING = Locator(r"[ \t](?:\n|$)")
+# Exactly two spaces after text are Markdown's hard line break.
+_TRAILING_IN_MARKDOWN = Locator(r"(?m)(?:\t|(?:^|[^ \n]) |(?:^|[ \t])  )$")
 _LINE_ENDS = {"CRLF": "\r\n", "LF": "(?<!\r)\n", "CR": "\r(?!\n)"}
 
 
@@ -21,12 +23,9 @@ class Whitespace:
 
 
 def _trailing(artifact: Artifact) -> Iterator[tuple[int, str]]:
-    text, markdown = artifact.text, is_markdown(artifact.path)
-    for start, _ in _TRAILING.spans(ascii_view(text)):
-        # Exactly two spaces after text are Markdown's hard line break.
-        ending = text[max(0, start - 2) : start + 1]
-        if not (markdown and ending[1:] == "  " and not ending.isspace()):
-            yield start, "Trailing whitespace."
+    locator = _TRAILING_IN_MARKDOWN if is_markdown(artifact.path) else _TRAILING
+    for _, end in locator.spans(ascii_view(artifact.text)):
+        yield end - 1, "Trailing whitespace."
 
 
 def _mixed_line_ends(artifact: Artifact) -> list[Hit]:

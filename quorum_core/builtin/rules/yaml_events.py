@@ -1,21 +1,22 @@
 """Checks YAML as a stream of events, so that nothing is built, expanded or recursed into."""
 
-import itertools
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from _ruamel_yaml import CParser
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
-from quorum_core.builtin.rules.scanning import MAX_HITS
+from quorum_core.builtin.rules.scanning import LimitError, first_found
 from quorum_core.checks import Skip
 
 _MAX_DEPTH = 200
-_MAX_EVENTS = 2_400_000
-_MAX_SECOND_READING = 150_000
+# In events. The parsers look at every open bracket for each, so a deep one counts for more.
+_MAX_WORK = 900_000
+_MAX_SECOND_WORK = 25_000
+_MAX_SECOND_SIZE = 150_000
 # What the C parser, which knows YAML 1.1, says about some valid YAML 1.2.
 _DOUBTFUL = ("found unexpected ':'", "found incompatible YAML", "invalid Unicode character")
 _NOT_A_STRING = re.compile(r"[-+.]?\d[\w.+-]*|true|false|null|~|", re.IGNORECASE)
@@ -30,28 +31,31 @@ class Fault(NamedTuple):
     """The line where the construct that failed began."""
 
 
-class _LimitError(Exception):
+class _DepthError(LimitError):
     pass
 
 
 def read_faults(text: str) -> list[Fault] | Skip:
     try:
         try:
-            return _walk(iter(CParser(text).get_event, None))
+            return first_found(_faults(iter(CParser(text).get_event, None), _MAX_WORK))
         except YAMLError as error:
             return _second_reading(text, error)
-    except _LimitError as limit:
-        return Skip(str(limit))
+    except _DepthError:
+        return Skip("nested too deeply to check")
 
 
-def _second_reading(text: str, first: YAMLError) -> list[Fault] | Skip:
+def _second_reading(text: str, first: YAMLError) -> list[Fault]:
     """Ask the slow parser, which knows YAML 1.2: a text is invalid only if both refuse it."""
-    doubtful = any(words in str(getattr(first, "problem", "")) for words in _DOUBTFUL)
-    if len(text) > _MAX_SECOND_READING:
-        return Skip("too large to check as YAML 1.2") if doubtful else [_fault(text, first)]
     try:
+        if len(text) > _MAX_SECOND_SIZE:
+            raise LimitError
         with warnings.catch_warnings(action="ignore"):
-            return _walk(YAML(typ="safe", pure=True).parse(text))
+            return first_found(_faults(YAML(typ="safe", pure=True).parse(text), _MAX_SECOND_WORK))
+    except LimitError:
+        if any(words in str(getattr(first, "problem", "")) for words in _DOUBTFUL):
+            raise LimitError("too large to check as YAML 1.2") from None
+        return [_fault(text, first)]
     except YAMLError as second:
         return [max(_fault(text, first), _fault(text, second), key=lambda fault: fault.line)]
     except (ValueError, AssertionError, OverflowError):  # its way to refuse some escapes
@@ -71,23 +75,15 @@ def _fault(text: str, error: Any) -> Fault:
     return Fault(mark.line + 1, f"Invalid YAML: {problem}{origin}.", since)
 
 
-def _walk(stream: Iterable[Any]) -> list[Fault]:
-    faults: list[Fault] = []
-    try:
-        for fault in itertools.islice(_faults(iter(stream)), MAX_HITS):
-            faults.append(fault)
-    except _LimitError:
-        if not faults:
-            raise
-    return faults
-
-
-def _faults(stream: Iterator[Any]) -> Iterator[Fault]:
+def _faults(stream: Iterator[Any], work: float) -> Iterator[Fault]:
     anchors: set[str] = set()
     outer: list[tuple[set[object] | None, bool]] = []
     keys: set[object] | None = None  # None outside a mapping
     is_key = False
-    for event in itertools.islice(stream, _MAX_EVENTS):
+    for event in stream:
+        work -= 1 + len(outer) / 50
+        if work < 0:
+            raise LimitError(f"too many values to check from line {event.start_mark.line + 1:,}")
         kind = type(event)
         if kind is events.ScalarEvent:
             if event.anchor:
@@ -103,7 +99,7 @@ def _faults(stream: Iterator[Any]) -> Iterator[Fault]:
             outer.append((keys, not is_key))
             keys, is_key = set() if kind is events.MappingStartEvent else None, True
             if len(outer) > _MAX_DEPTH:
-                raise _LimitError("nested too deeply to check")
+                raise _DepthError
         elif kind in _ENDS:
             keys, is_key = outer.pop()
         elif kind is events.AliasEvent:
@@ -112,8 +108,6 @@ def _faults(stream: Iterator[Any]) -> Iterator[Fault]:
             is_key = not is_key
         elif kind is events.DocumentStartEvent:
             anchors.clear()
-    if next(stream, None) is not None:
-        raise _LimitError("too many values to check")
 
 
 def _identity(key: Any) -> object:

@@ -4,7 +4,7 @@ import enum
 import re
 from collections.abc import Iterator
 
-from quorum_core.builtin.rules.credentials.names import KEY_IN_WORDS, NAME_CORE, expectation
+from quorum_core.builtin.rules.credentials.names import KEY_IN_WORDS, NAME_CORE, ROUND, expectation
 from quorum_core.builtin.rules.credentials.source import Source
 from quorum_core.builtin.rules.credentials.values import (
     Secret,
@@ -65,7 +65,7 @@ _SPACED = Locator(
     rf"(?:(?:\s--?|\b(?:env|setx|setenv|set -g?x|configure set) +)[\w.-]*{_NAME}"
     r"|\blogin +\S+\s+password|(?m:^)[-+]?[ \t]*(?:requirepass|masterauth))[ \t]+"
 )
-_KEY_IN_WORDS = Pattern(rf"(?i){KEY_IN_WORDS}$")
+_IN_WORDS = Pattern(rf"(?i)(?:{KEY_IN_WORDS}|\b{ROUND} pass)$")
 _NAME_START = Pattern(r"[\w.-]*+")
 
 _WRAPPER = (
@@ -109,7 +109,8 @@ def _bound_secrets(source: Source, syntax: _Syntax) -> Iterator[Secret]:
             continue
         name = _name_before(text, binding.start(binding.lastgroup))
         if expect := expectation(name):
-            span = _bound_value(text, name, binding, syntax)
+            source.spend(1)
+            span = _bound_value(source, name, binding, syntax)
             if span and is_secret(source.value(span), expect):
                 yield Secret(*span, True, _MESSAGE)
 
@@ -118,7 +119,7 @@ def _spaced_secrets(source: Source) -> Iterator[Secret]:
     text = source.text
     for start, end in source.find(_SPACED):
         expect = expectation(text[start:end].split()[-1][-80:])
-        span = expect and (_string(text, end) or _bare(text, end, " "))
+        span = expect and (_string(text, end) or _bare(source, end, " "))
         if not expect or not span:
             continue
         value = source.value(span)
@@ -130,9 +131,8 @@ def _spaced_secrets(source: Source) -> Iterator[Secret]:
 def _name_before(text: str, end: int) -> str:
     backwards = _NAME_START.re.match(text[max(0, end - 80) : end][::-1])
     name = backwards[0][::-1] if backwards else ""
-    if name.lower() == "key" and (words := _KEY_IN_WORDS.re.search(text, max(0, end - 12), end)):
-        return words[0]
-    return name
+    words = name.lower() in ("key", "pass") and _IN_WORDS.re.search(text, max(0, end - 12), end)
+    return words[0] if words else name
 
 
 def _is_word(value: str) -> bool:
@@ -140,9 +140,9 @@ def _is_word(value: str) -> bool:
 
 
 def _bound_value(
-    text: str, name: str, binding: re.Match[str], syntax: _Syntax
+    source: Source, name: str, binding: re.Match[str], syntax: _Syntax
 ) -> tuple[int, int] | None:
-    form, end = binding.lastgroup, binding.end()
+    text, form, end = source.text, binding.lastgroup, binding.end()
     name_start = binding.start(form or 0) - len(name)
     if form == "element":
         found = _ELEMENT_TEXT.re.match(text, end)
@@ -163,7 +163,7 @@ def _bound_value(
         and (below := _BELOW.re.match(text, end))
     ):
         return below.span(1)
-    span = _bare(text, end, lead)
+    span = _bare(source, end, lead)
     if span is None or not _is_literal(text, name_start, span, syntax):
         return None
     # Without a blank after it, a colon is part of a name, as in `secret:rotate`.
@@ -203,12 +203,12 @@ def _is_bound(text: str, name: str, name_start: int, operator: str, span: tuple[
     return name.lower() != "pass" and value[0] not in "+." and " " not in value
 
 
-def _bare(text: str, position: int, lead: str) -> tuple[int, int] | None:
+def _bare(source: Source, position: int, lead: str) -> tuple[int, int] | None:
     """Read an unquoted value. `lead`, the character before the name, tells what ends it."""
-    found = _BARE.re.match(text, position, position + _MAX_BARE_LENGTH)
+    found = _BARE.re.match(source.text, position, position + _MAX_BARE_LENGTH)
     if not found:
         return None
-    value, after = found.groups()
+    value, after = source.value(found.span(1)), found[2]
     if lead in ("?", "&"):
         value = re.split(r"[&#)<>\\]", value, maxsplit=1)[0]
     elif re.search(r"&[a-z_]{3,}=", value):

@@ -99,11 +99,14 @@ _FORMS = (
         "A password given to a command or call.",
     ),
 )
+# Most files have none, which one pass shows.
+_ANY_PLACE = Locator("|".join(f"(?:{form.place.source})" for form in _FORMS))
 
 
 def login_secrets(source: Source) -> Iterator[Secret]:
-    for form in _FORMS:
+    for form in _FORMS if source.has(_ANY_PLACE) else ():
         for start, end in source.find(form.place):
             found = form.value.re.match(source.text, start if form.inside else end)
-            if found and found.lastindex and is_secret(found[found.lastindex], form.expect):
-                yield Secret(*found.span(found.lastindex), False, form.message)
+            span = found.span(found.lastindex) if found and found.lastindex else None
+            if span and is_secret(source.value(span), form.expect):
+                yield Secret(*span, False, form.message)

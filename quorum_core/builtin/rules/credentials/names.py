@@ -6,6 +6,8 @@ from quorum_core.builtin.rules.credentials.values import Expect
 from quorum_core.builtin.rules.scanning import Pattern
 
 KEY_IN_WORDS = r"(?:api|secret|access|license) key"
+ROUND = r"(?:one|each|this|first|second|last|next|single|multi|render)"
+"""Before "pass", these make it a round of work."""
 NAME_CORE = (
     r"(?:pass|pwd|pw\b|secret|token|[\w.-]key|credential|auth\b|psk|[_-]pat\b|sessionid"
     rf"|{KEY_IN_WORDS})"
@@ -42,7 +44,7 @@ _NO_SECRET = Pattern(
     r"|idempotency|object|row|map|index|lookup|storage|s3|registry|gpg|pgp|host|page|next"
     r"|continuation|pagination|sync|marker|csrf|xsrf|cancel|cancellation|request|change|lock|task"
     r"|pad|eos|bos|unk|sep|mask|cls|web_?socket|no)_?(?:key_?)?(?:key|token|password)$"
-    r"|^client_?token$|(?:^|_)(?:first|second|last|next|single|multi|render|low|high|band|by)_pass$"
+    rf"|^client_?token$|(?:^|_)(?:{ROUND}|low|high|band|by)_pass$"
 )
 
 

@@ -83,7 +83,7 @@ def provider_tokens(source: Source) -> Iterator[Secret]:
         (start, end), token = found.span(found.lastindex), found[found.lastindex]
         if ".com/" in token:
             start += token.rindex("/") + 1
-        if _is_real(text[start:end]) and not _inside_base64(text, start):
+        if _is_real(source.value((start, end))) and not _inside_base64(text, start):
             yield Secret(start, end, False, _MESSAGES[found.lastindex - 1])
 
 
@@ -106,5 +106,6 @@ def _inside_base64(text: str, start: int) -> bool:
 def private_keys(source: Source) -> Iterator[Secret]:
     for _, end in source.find(_KEY_HEADER, any_case=False):
         body = _KEY_BODY.re.match(source.text, end)
+        source.spend(10)
         if body and len(set(body[1][:200])) > 8 and looks_random(body[1]):
             yield Secret(*body.span(1), False, "A private key.")

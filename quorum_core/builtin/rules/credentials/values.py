@@ -79,8 +79,8 @@ _ABOUT_SECRETS = Pattern(
     re.IGNORECASE,
 )
 _TRIVIAL = Pattern(
-    r"(?:my|a|the|test|some|foo)?[-_]?(?:pass(?:w(?:or)?d)?|secret|test|abc|foo|bar|token|pwd?"
-    r"|key)?[-_]?(?:\d|0?123\d{0,7})?",
+    r"(?:my|a|the|test|some|foo)?(?:[-_]|%20)?(?:pass(?:w(?:or)?d)?|secret|test|abc|foo|bar|token"
+    r"|pwd?|key|p%\w\wss)?[-_]?(?:\d|0?123\d{0,7})?",
     re.IGNORECASE,
 )
 _RUN = Pattern(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -137,6 +137,8 @@ def _is_plausible(value: str, expect: Expect) -> bool:
         is_name = in_words and not (looks_random(value) or _is_boastful(value))
         return len(value) >= 8 and not is_name and _could_be_password(value, expect)
     if len(value) < (20 if expect is Expect.HINT else 8) or not _TOKEN_TEXT.re.fullmatch(value):
+        return False
+    if expect is Expect.HINT and "abcdefghijklmnop" in value.lower():  # an alphabet
         return False
     has_digit = any(map(str.isdigit, value))
     if (value.isdigit() or not has_digit) and len(value) < 16:

@@ -1,0 +1,166 @@
+"""The pre-screen's speed: beside compile(), on a folder, beside detect-secrets, and at its worst.
+
+    python tests/benchmarks/prescreen_speed.py [--detect-secrets PROGRAM] [--only PART] [--json]
+
+Without PROGRAM, detect-secrets is installed into a temporary environment of its own. Exits with 1
+if a target is missed. The folder's figure is in elapsed time, so it needs two idle cores.
+Other benchmarks call `measure`.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from benchmarks import credential_quality
+from prescreen import worst_files
+
+from quorum_core.testing import Project
+
+LIMIT = 10_000_000
+ROUNDS = 3
+PARTS = ("python", "folder", "credentials", "worst")
+COMPILE = "import sys; compile(open(sys.argv[1], 'rb').read(), 'big.py', 'exec')"
+
+
+class Row(NamedTuple):
+    measure: str
+    value: float
+    target: str
+    met: bool
+    detail: str
+
+
+class Cost(NamedTuple):
+    cpu: float
+    elapsed: float
+    megabytes: float
+    output: dict
+
+
+def cost(project, *arguments):
+    """Run Python in the project. The figures cover the whole process and its workers."""
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-P", *arguments],
+        cwd=project.root,
+        env=project.env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        printed = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status and not printed:
+        sys.exit(f"python {' '.join(arguments)} failed.")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    elapsed = time.perf_counter() - started
+    return Cost(usage.ru_utime + usage.ru_stime, elapsed, megabytes, json.loads(printed or "{}"))
+
+
+def prescreen(project, path):
+    return cost(project, "-m", "quorum_core", "prescreen", path, "--format", "json")
+
+
+def outcomes(run):
+    return {rule["id"]: rule for rule in run.output["artifacts"][0]["prescreen"]}
+
+
+def big_module():
+    """Join the standard library's modules, as many as fit the limit."""
+    modules, size = [], 0
+    for _, data in sorted(credential_quality.library_files().items()):
+        if data.isascii() and b"from __future__" not in data and size + len(data) < LIMIT:
+            modules.append(data)
+            size += len(data) + 1
+    return b"\n".join(modules)
+
+
+def python_rows(project):
+    size = project.write("big.py", big_module()).stat().st_size
+    # They take turns, so that other load on the machine falls on both alike.
+    pairs = [
+        (prescreen(project, "big.py"), cost(project, "-c", COMPILE, "big.py"))
+        for _ in range(ROUNDS)
+    ]
+    if outcomes(pairs[0][0])["PS-006"]["status"] != "PASS":
+        sys.exit("PS-006 did not check the whole module, so its time means nothing.")
+    ours, alone = (statistics.median(run.cpu for run in runs) for runs in zip(*pairs, strict=True))
+    detail = (
+        f"{size / 1e6:.1f} MB: {ours:.2f} s and {pairs[0][0].megabytes:.0f} MB of memory, "
+        f"against {alone:.2f} s and {pairs[0][1].megabytes:.0f} MB"
+    )
+    yield Row("Python, CPU over compile()", ours / alone, "<= 1.6", ours <= 1.6 * alone, detail)
+
+
+def folder_rows(project):
+    files = credential_quality.library_files()
+    credential_quality.write(project.root / "library", files)
+    runs = [prescreen(project, "library") for _ in range(ROUNDS)]
+    run = min(runs, key=lambda run: run.elapsed)
+    cores = run.cpu / run.elapsed
+    detail = f"{len(run.output['artifacts'])} files: {run.elapsed:.2f} s, {run.cpu:.2f} s of CPU"
+    yield Row("Folder, cores in use", cores, ">= 1.5", cores >= 1.5, detail)
+
+
+def credential_rows(detect_secrets):
+    figures = credential_quality.measure(detect_secrets)
+    ours, peers = (figures[tool]["MB per CPU second"] for tool in ("quorum", "detect-secrets"))
+    detail = f"{ours} against {peers} MB for each CPU second"
+    yield Row("Credentials, speed over peer", ours / peers, ">= 100", ours >= 100 * peers, detail)
+    ours, peers = (figures[tool]["recall"] for tool in ("quorum", "detect-secrets"))
+    detail = f"{figures['secrets']} made-up secrets"
+    yield Row("Credentials, recall", ours, f"> {peers:.2f}", ours > peers, detail)
+
+
+def worst_rows(project):
+    for name in worst_files.FILES:
+        file = project.write(name, worst_files.content(name, LIMIT))
+        run = prescreen(project, name)
+        file.unlink()
+        rules = [r for r in outcomes(run).values() if r["status"] == "SKIP"]
+        skips = [f"{r['id']}: {r['reason']}" for r in rules if not r["reason"].startswith("not a")]
+        detail = "; ".join([f"{run.megabytes:.0f} MB of memory", *skips])
+        yield Row(f"{name}, CPU seconds", run.cpu, "< 5", run.cpu < 5, detail)
+
+
+def measure(detect_secrets=None, parts=PARTS):
+    """Give each row as soon as it is measured."""
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Project(Path(scratch))
+        rows = {
+            "python": python_rows(project),
+            "folder": folder_rows(project),
+            "credentials": credential_rows(detect_secrets),
+            "worst": worst_rows(project),
+        }
+        for part in parts:
+            yield from rows[part]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--detect-secrets", metavar="PROGRAM")
+    parser.add_argument("--only", choices=PARTS, action="append")
+    parser.add_argument("--json", action="store_true")
+    arguments, rows = parser.parse_args(), []
+    for row in measure(arguments.detect_secrets, arguments.only or PARTS):
+        rows.append(row)
+        if not arguments.json:
+            figures = f"{row.value:7.2f}  {row.target:7} {'met' if row.met else 'MISSED':6}"
+            print(f"{row.measure:36}{figures}  {row.detail}", flush=True)
+    if arguments.json:
+        print(json.dumps([row._asdict() for row in rows], indent=2))
+    return 0 if all(row.met for row in rows) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
