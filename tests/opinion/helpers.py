@@ -84,7 +84,10 @@ class Bench:
 
     @property
     def calls(self) -> int:
-        return len(self.gpt.tasks) + len(self.opus.tasks) + len(list(self._calls.iterdir()))
+        return len(self.gpt.tasks) + len(self.opus.tasks) + len(self.program_prompts())
+
+    def program_prompts(self) -> list[str]:
+        return [file.read_text() for file in self._calls.iterdir()]
 
     def seek(self, severity="P2", **arguments):
         defaults = {"claim": CLAIM, "paths": ["db.py"], "origin": "claude", "intent": "dismiss"}

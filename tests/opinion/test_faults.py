@@ -1,10 +1,12 @@
-"""A disk that takes no more, and a tree that cannot be written: a clear error, and no loss."""
+"""A full disk, a read-only tree, a verifier that hangs: a clear error, and no loss."""
 
 import contextlib
 import json
 import os
 import resource
+import select
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -111,3 +113,35 @@ def test_an_answer_that_cannot_be_saved_is_still_printed(bench):
     assert shown["verifiers"][0]["reasoning"] == answer()["reasoning"]
     assert "quorum-verdicts.json: Permission denied" in done.stderr
     assert bench.states() == ["UNRESOLVED"]
+
+
+def test_a_verifier_that_hangs_ends_at_the_timeout_and_spends_each_try(bench):
+    bench.configure(models={"program": bench.program | {"command": ["sleep", "60"]}})
+    options = "--timeout", "0.2", "--format", "json"
+    sought = bench.verdict(*seek_arguments(), *options)
+    key = sought.json["finding_key"]
+    rebutted = bench.verdict("rebut", key, "--evidence", "api.py:2", *options)
+    for done in (sought, rebutted):
+        assert (done.exit_code, "timed out after 0.2 s" in done.json["reason"]) == (3, True)
+    assert (bool(bench.seek().refused), bool(bench.rebut(key).refused)) == (True, True)
+
+
+def test_an_interrupt_ends_the_verifier_although_the_caller_lives_on(bench):
+    pipe = bench.project.home / "pipe"
+    os.mkfifo(pipe)
+    # The verifier holds the pipe open for as long as it runs.
+    script = f'exec 3> "$0"; kill -{signal.SIGINT.value} $PPID; exec sleep 120'
+    command = ["sh", "-c", script, str(pipe)]
+    bench.configure(
+        models={"program": bench.program | {"command": command}}, verifiers={"claude": ["program"]}
+    )
+    # A test run in the background inherits an ignored SIGINT.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                bench.seek()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        assert select.select([reader], [], [], 60)[0] == [reader]
+    assert bench.seek().refused

@@ -61,6 +61,15 @@ def test_the_command_that_the_report_prints_leads_to_a_dismissal(bench):
     assert bench.project.git("status", "--porcelain") == ""
 
 
+def test_a_run_in_another_output_folder_is_found_there_and_is_no_evidence(bench):
+    found = run(bench, output_dir="out").findings[0]
+    with pytest.raises(QuorumError, match="No finding with the id"):
+        seek(bench, found.id)
+    bench.says({"lookups": [{"kind": "search", "argument": found.id}]})
+    assert bench.verdict("seek", found.id, "-o", "out", "--format", "json").json["claim"] == CLAIM
+    assert any(f"all 0 lines that hold: {found.id}" in text for text in bench.program_prompts())
+
+
 @pytest.mark.parametrize(
     ("severity", "priority"),
     [("CRITICAL", "P0"), ("HIGH", "P1"), ("MEDIUM", "P2"), ("LOW", "Nit"), ("INFO", "Nit")],

@@ -5,85 +5,31 @@ import json
 
 import attrs
 import pytest
+from opinion.ledgers import (
+    DRIFTS,
+    ELSEWHERE,
+    HERE,
+    NOW,
+    attempt,
+    dismissed,
+    heard,
+    judgement,
+    piece,
+    rebut,
+    seek,
+    states,
+)
 
 from quorum_core import QuorumError
 from quorum_core.opinion import transitions as t
 from quorum_core.opinion.decision import decide
-from quorum_core.opinion.evidence import Evidence, is_consistent, register, seal
+from quorum_core.opinion.evidence import is_consistent, register, seal
 from quorum_core.opinion.records import (
     EMPTY,
-    Attempt,
     Hearing,
-    Identity,
     Intent,
-    Judgement,
-    Source,
-    Subject,
 )
-from quorum_core.opinion.thresholds import Priority, Threshold
-
-NOW = "2030-01-01T12:00:00+00:00"
-HERE = Identity(session="s", branch="main", fingerprint="f")
-ELSEWHERE = attrs.evolve(HERE, session="other")
-DRIFTS = [attrs.evolve(HERE, branch="topic"), attrs.evolve(HERE, fingerprint="g")]
-
-
-def piece(path, line=1, key=None):
-    return Evidence(path=path, line=line, end_line=line, quote="q", independence_key=key or path)
-
-
-def judgement(assessment="invalid", confidence=0.99, files=5):
-    return Judgement(
-        model="m",
-        family="openai",
-        assessment=assessment,
-        confidence=confidence,
-        impact="low",
-        reasoning="",
-        evidence=tuple(piece(f"{number}.py") for number in range(files)),
-        inspected=(),
-        risks=(),
-    )
-
-
-def heard(*arguments, **fields):
-    return Hearing((judgement(*arguments, **fields),))
-
-
-def attempt(key="k", priority="P2", intent="dismiss", identity=HERE):
-    subject = Subject(
-        key=key,
-        claim="c",
-        paths=("a.py",),
-        line=None,
-        priority=Priority(priority),
-        origin="claude",
-        source=Source.REVIEW,
-    )
-    return Attempt(
-        subject=subject, intent=Intent(intent), identity=identity, verifiers={}, barred=(), at=NOW
-    )
-
-
-def seek(ledger, hearing=None, **fields):
-    asked = attempt(**fields)
-    return t.settle(t.reserve(ledger, asked, ""), asked, hearing or heard(), asked.identity, NOW)
-
-
-def rebut(ledger, hearing, **fields):
-    asked = attempt(**fields)
-    return t.settle(t.reserve_rebuttal(ledger, asked, "a.py:1-2", NOW), asked, hearing, HERE, NOW)
-
-
-def states(ledger, identity=HERE):
-    return {a.subject.key: a.state for a in t.standing(ledger, identity)}
-
-
-def dismissed(*keys):
-    ledger = EMPTY
-    for key in keys:
-        ledger = seek(ledger, key=key)
-    return ledger
+from quorum_core.opinion.thresholds import PRIORITY_OF, Priority, Threshold
 
 
 @pytest.fixture
@@ -373,3 +319,26 @@ def test_a_rebuttal_that_reached_nobody_is_given_back():
     before = seek(EMPTY, heard("valid"))
     ledger = t.give_back(t.reserve_rebuttal(before, attempt(), "", NOW), attempt(), "down", NOW)
     assert ledger.attempts == before.attempts
+
+
+def test_each_review_severity_has_its_priority_and_each_priority_its_ceiling():
+    ceilings = {"CRITICAL": "P0", "HIGH": "P1", "MEDIUM": "P2", "LOW": "Nit"}
+    assert ceilings | {"INFO": "Nit"} == PRIORITY_OF
+    assert {priority.covers: priority for priority in Priority} == ceilings
+
+
+def test_a_streak_that_ends_during_the_call_does_not_lower_its_threshold():
+    ledger = seek(t.reserve(dismissed("a", "b", "c"), attempt(), ""), heard("valid"), key="x")
+    ledger = t.settle(ledger, attempt(), heard(confidence=0.85), HERE, NOW)
+    assert states(ledger)["k"] == "UNRESOLVED"
+
+
+def test_the_fifteen_minutes_begin_with_the_answer():
+    asked = attempt(priority="P1")
+    ledger = t.settle(t.reserve(EMPTY, asked, ""), asked, heard(), HERE, "2030-01-01T12:10:00Z")
+    assert t.expire(ledger, "s", "2030-01-01T12:25:00Z") == ledger
+
+
+def test_one_of_two_verifiers_saying_valid_bars_a_later_dismissal():
+    half = Hearing((judgement("valid"),), ("The other failed.",))
+    assert states(seek(seek(EMPTY, half, intent="confirm"))) == {"k": "UNRESOLVED"}
