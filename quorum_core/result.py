@@ -82,6 +82,8 @@ class HitResult:
     line: int
     message: str
     kind: str = ""
+    pre_existing: bool = False
+    """True if a diff is under review and does not touch this line."""
 
 
 @attrs.frozen(kw_only=True)

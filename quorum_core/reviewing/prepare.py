@@ -9,7 +9,7 @@ from quorum_core.checks import Claim, Hit, Skip
 from quorum_core.errors import describe
 from quorum_core.events import Event, Listener
 from quorum_core.hookspecs import CodeCritic
-from quorum_core.result import Rejected, Skipped
+from quorum_core.result import Rejected, RuleResult, Skipped
 from quorum_core.reviewing import changes, targets
 from quorum_core.reviewing.advance import Grading, Snapshot
 from quorum_core.reviewing.changes import Change
@@ -57,7 +57,7 @@ class Preparer:
             sha256=artifact.sha256,
             size=len(artifact.data),
             rubric=rubric,
-            prescreen=screened.rules,
+            prescreen=tuple(_against(source.change, rule) for rule in screened.rules),
             grading=self.grading,
         )
         if screened.unsafe:
@@ -159,6 +159,14 @@ class Preparer:
 
     def _is_worse(self, rule: str, hits: int, before: Artifact | None) -> bool:
         return before is None or len(self.screener.screen(before).hits.get(rule, ())) < hits
+
+
+def _against(change: Change | None, rule: RuleResult) -> RuleResult:
+    """Mark the hits that a change has no part in. A syntax error may be its doing anywhere."""
+    if change is None or rule.id in _SYNTAX_RULES:
+        return rule
+    hits = (attrs.evolve(h, pre_existing=not change.touches(h.line, h.line)) for h in rule.hits)
+    return attrs.evolve(rule, hits=tuple(hits))
 
 
 _REMEDIES = {CREDENTIALS_RULE: "Revoke it, and read its successor from the environment or a vault."}

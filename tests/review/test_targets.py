@@ -338,3 +338,12 @@ def test_a_missing_base_is_explained(branch):
         diff(diff="--output")
     with pytest.raises(QuorumError, match="need a Git repository"):
         diff(cwd=branch.home)
+
+
+def test_a_diff_shows_only_the_prescreen_hits_that_it_adds(project):
+    old = "# TODO: an old note\none = 1\ntwo = 2\n"
+    project.write("notes.py", old)
+    project.commit()
+    project.write("notes.py", f"{old}# TODO: a new note\n")
+    shown = project.quorum("run", "--diff", "HEAD", "--offline").stdout
+    assert ("notes.py:4" in shown, "notes.py:1" in shown) == (True, False)

@@ -101,7 +101,7 @@ def _rest(findings: Sequence[Finding], result: RunResult) -> Iterator[str]:
 
 
 def _prescreen(result: RunResult) -> list[str]:
-    """List the hits that are not already shown, or set aside, as findings."""
+    """List the hits that are not already shown, or set aside, as findings, nor pre-existing."""
     as_findings = {
         finding.criterion
         for artifact in result.artifacts
@@ -110,10 +110,12 @@ def _prescreen(result: RunResult) -> list[str]:
     }
     lines = []
     for rule in by_rule(result.artifacts):
-        if rule.hits and rule.first.id not in as_findings:
-            places = ", ".join(f"{path}:{hit.line}" for path, hit in rule.hits[:3])
-            more = f" and {rule.hit_count - 3:,} more" if rule.hit_count > 3 else ""
-            what = f" ({rule.hits[0][1].message})" if rule.hit_count == 1 else ""
+        hits = [(path, hit) for path, hit in rule.hits if not hit.pre_existing]
+        if hits and rule.first.id not in as_findings:
+            count = rule.hit_count - len(rule.hits) + len(hits)
+            places = ", ".join(f"{path}:{hit.line}" for path, hit in hits[:3])
+            more = f" and {count - 3:,} more" if count > 3 else ""
+            what = f" ({hits[0][1].message})" if count == 1 else ""
             lines.append(_item(f"{rule.first.id} {rule.first.title}: {places}{more}{what}"))
     return _section("Pre-screen hits", lines)
 
