@@ -113,7 +113,7 @@ def test_a_watcher_gets_whole_lines_and_the_unfinished_last_one(backend):
     assert lines == ["→" * 50_000 + "\n", "\n", "end"]
 
 
-@pytest.mark.parametrize("command", [None, "", [], 7, {"run": "x"}])
+@pytest.mark.parametrize("command", [None, "", [], 7, {"run": "x"}, "ask 'open"])
 def test_a_command_that_is_no_command_names_its_setting(command):
     with pytest.raises(QuorumError, match=r"models\.mine\.command"):
         adapter_for(command)
@@ -124,10 +124,10 @@ def test_a_missing_program_is_reported_before_and_at_the_call(project):
     assert ask(["./absent.sh"]).kind == "unavailable"
 
 
-def run(project, backend):
+def run(project, backend, *options):
     project.configure(models={"mine": {"adapter": "command", "command": backend.command}})
     project.write("app.py", SOURCE)
-    return project.quorum("run", "app.py", "--model", "mine", "--format", "json")
+    return project.quorum("run", "app.py", "--model", "mine", "--format", "json", *options)
 
 
 def test_a_review_through_a_program_reports_its_finding(project, backend):
@@ -137,9 +137,24 @@ def test_a_review_through_a_program_reports_its_finding(project, backend):
     assert {found["line"] for found in done.json["artifacts"][0]["findings"]} == {2}
 
 
-def test_a_program_that_prints_nothing_fails_the_review(project, backend):
-    done = run(project, backend)
-    assert (done.exit_code, done.json["status"]) == (1, "FAILED")
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("pass", "empty"),
+        ("sys.exit('HTTP 401')", "HTTP 401"),
+        ("time.sleep(600)", "timed out"),
+        ("print('It all looks fine to me.')", "prose"),
+        ("""print('{"findings": [{"severity": "HIGH", "descr')""", "cut off"),
+        ("""print('{"issues": []}')""", "shape"),
+    ],
+)
+def test_a_program_without_an_answer_never_passes(project, backend, code, cause):
+    backend.does(code)
+    limit = ["--timeout", "0.5"] if cause == "timed out" else []
+    done = run(project, backend, "--dispatch", "performance", *limit)
+    assert (done.exit_code, done.json["status"], done.json["verdict"]) == (1, "FAILED", None)
+    errors = [critic["error"] for critic in done.json["artifacts"][0]["critics"]]
+    assert [cause in message for message in errors] == [True] * 4, errors
 
 
 class Waiter:
@@ -218,20 +233,18 @@ def test_no_program_starts_for_work_that_has_ended(backend):
 def test_an_interrupted_review_ends_its_own_programs_and_no_others(project, waiter):
     project.configure(models={"mine": {"adapter": "command", "command": waiter.command}})
     project.write("app.py", SOURCE)
-    settings = {"model": "mine", "critics": ["correctness"]}
     own = []
 
     def interrupt(event):
-        if event.kind == "dispatched" and "2 of 2" in event.message:
+        if event.kind == "dispatched" and "2 of 4" in event.message:
             own.append(waiter.next_started())
             raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as pool:
-        bystander = pool.submit(review, "app.py", **settings)
+        bystander = pool.submit(review, "app.py", model="mine", depth="quick")
         with waiter.next_started() as other:
-            settings["critics"] = ["security", "completeness"]
             with pytest.raises(KeyboardInterrupt):
-                review("app.py", dispatch="standard", on_event=interrupt, **settings)
+                review("app.py", model="mine", dispatch="standard", on_event=interrupt)
             with own[0] as link:
                 assert link.recv(1) == b""
             other.sendall(b'{"findings": []}')

@@ -16,7 +16,10 @@ class CommandAdapter:
 
     def __init__(self, config: ModelConfig) -> None:
         command = config.options.get("command")
-        words = shlex.split(command) if isinstance(command, str) else command
+        try:
+            words = shlex.split(command) if isinstance(command, str) else command
+        except ValueError:  # a quote that is never closed
+            words = None
         if not words or not isinstance(words, list):
             raise QuorumError(f"Set models.{config.name}.command to a list, such as [./ask.sh].")
         self._command = [str(word) for word in words]

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import tracemalloc
 from typing import ClassVar
 
 import pytest
@@ -16,7 +17,7 @@ from support.vendors import KEY, PACKAGES
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in programs are POSIX scripts")
 class StandInSuite:
-    """The subclass sets `spec`, and `clean_answer` to the events that the program prints for one."""
+    """The subclass sets `spec`, and `clean_answer` to the events that make up one."""
 
     spec: ClassVar[AdapterSpec]
     clean_answer: ClassVar[list[dict[str, object]]]
@@ -67,6 +68,17 @@ class StandInSuite:
         starts.unlink()
         assert "genai_prices" not in imported_by(project, "run", "app.py", MOCK_KEY=KEY)
         assert not starts.exists()
+
+    def test_100_mb_of_output_are_refused_without_being_held(self, project: Project) -> None:
+        lines = shlex.join(json.dumps(event) for event in self.clean_answer)
+        tracemalloc.start()
+        try:
+            outcome = self.ask(project, f"printf '%s\\n' {lines}; head -c 100000000 /dev/zero")
+            peak = tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+        assert "more than 16 MB" in failed(outcome).message
+        assert peak < 25_000_000
 
     def test_a_crash_keeps_its_reason(self, project: Project) -> None:
         failure = failed(self.ask(project, "echo 'out of memory' >&2; exit 7"))

@@ -298,6 +298,14 @@ class AgentCliSuite(VendorSuite):
         assert "--from-the-future" in failure.message
         assert "@".join(PACKAGES[cli.name]) in failure.message
 
+    @pytest.fixture
+    def _interruptible(self) -> Iterator[None]:
+        """A shell's background job ignores Ctrl-C, and its children would inherit that."""
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        yield
+        signal.signal(signal.SIGINT, before)
+
+    @pytest.mark.usefixtures("_interruptible")
     def test_ctrl_c_ends_the_programs_and_leaves_no_scratch_folder(
         self, project: Project, review: list[str], backend: MockBackend, mock: MockService
     ) -> None:

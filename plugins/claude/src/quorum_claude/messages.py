@@ -1,5 +1,6 @@
 """Following the Messages API's stream of events, which the CLI relays and the SDK yields."""
 
+import io
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,18 +24,19 @@ class Transcript:
     """What the service has said in one call, which may take several requests."""
 
     model: str | None = None
-    text: str = ""
     stop_reason: str | None = None
+    _text: io.StringIO = attrs.field(factory=io.StringIO)
     _counts: list[dict[str, int]] = attrs.field(factory=list)
 
     def take(self, event: Mapping[str, Any]) -> Failure | None:
         """Note one event. Give a failure if it ends the answer badly."""
         if event["type"] == "message_start":
-            self.model, self.text, self.stop_reason = event["message"].get("model"), "", None
+            self.model, self.stop_reason = event["message"].get("model"), None
+            self._text = io.StringIO()
             self._counts.append({})
             self._count(event["message"].get("usage"))
         elif event["type"] == "content_block_delta":
-            self.text += event["delta"].get("text", "")
+            self._text.write(event["delta"].get("text", ""))
         elif event["type"] == "message_delta":
             self._count(event.get("usage"))
             self.stop_reason = event["delta"].get("stop_reason")
@@ -47,6 +49,10 @@ class Transcript:
 
     def _total(self, name: str) -> int:
         return sum(counts.get(name, 0) for counts in self._counts)
+
+    @property
+    def text(self) -> str:
+        return self._text.getvalue()
 
     @property
     def written_to_cache(self) -> int:
