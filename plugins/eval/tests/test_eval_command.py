@@ -11,6 +11,7 @@ from quorum_core import QuorumError
 from quorum_core.testing import finding
 from quorum_eval.corpus import read_corpus
 from support.openai_server import OpenAIServer, error
+from support.relay import relayed
 
 SAMPLE = Path(__file__).parent / "samples" / "evaluation-format-1.json"
 PADDING = "".join(f"LIMIT_{n} = {n}\n" for n in range(20))
@@ -52,7 +53,7 @@ def labelled(project):
 @pytest.fixture
 def server(project):
     with OpenAIServer(lambda request: answer(request.text)) as running:
-        project.write("own/models.yaml", json.dumps({"models": {"mock": running.entry()}}))
+        project.write("own/models.yaml", json.dumps({"models": {"mock": relayed(running)}}))
         yield running
 
 

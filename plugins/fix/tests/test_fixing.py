@@ -11,6 +11,7 @@ from quorum_core import Failure, QuorumError, Verdict, review
 from quorum_core.testing import ScriptedModel, finding
 from quorum_fix.applying import apply_fixes
 from support.openai_server import OpenAIServer
+from support.relay import relayed
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1"
 BAD, GOOD = "eval(text)", "int(text, 10)"
@@ -265,7 +266,7 @@ def test_the_command_changes_files_only_with_apply(project):
     file.chmod(0o755)
     project.commit()
     with OpenAIServer(lambda request: reply(request.text)) as server:
-        project.configure(models={"mock": server.entry()})
+        project.configure(models={"mock": relayed(server)})
         assert project.quorum("run", "src", "-m", "mock", "-d", "quick").exit_code == 2
         proposed = project.quorum("fix", cwd="src")
         assert (proposed.exit_code, project.git("status", "--porcelain")) == (0, ""), proposed
@@ -322,6 +323,6 @@ def test_an_offline_run_needs_a_model_and_what_stays_unfixed_exits_2(project):
     refused = project.quorum("fix")
     assert (refused.exit_code, "--model" in refused.stderr) == (1, True)
     with OpenAIServer(lambda r: {"replacements": []} if "replacements" in r.text else []) as server:
-        project.write("own.json", json.dumps({"models": {"mock": server.entry()}}))
+        project.write("own.json", json.dumps({"models": {"mock": relayed(server)}}))
         done = project.quorum("fix", "-m", "mock", "-c", "own.json")
     assert (done.exit_code, "proposed no change" in done.stdout) == (2, True), done
