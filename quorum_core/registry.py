@@ -156,7 +156,7 @@ class Registry:
                 return f"The {noun} '{name}' needs the plugin '{plugin}': see disabled_plugins."
             return (
                 f"The {noun} '{name}' needs the plugin quorum-{plugin}. "
-                f"Install it from a clone of Quorum: pip install ./plugins/{plugin}"
+                f'Install it from a clone of Quorum: pip install ".[{plugin}]"'
             )
         available = ", ".join(sorted(self.names(kind))) or "none"
         return f"{noun.capitalize()} not found: {name}. Available {noun}s: {available}.{causes}"

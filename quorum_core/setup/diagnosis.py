@@ -91,7 +91,7 @@ def _no_model(usable: list[ModelHealth], health: list[ModelHealth]) -> str:
     elif health:
         remedy = "Mend one of the models, then run `quorum config init`."
     else:
-        remedy = "Install a model plugin from a clone of Quorum: pip install ./plugins/claude"
+        remedy = 'Install a model plugin from a clone of Quorum: pip install ".[claude]"'
     return f"No model is chosen, so reviews run offline. {remedy}"
 
 
