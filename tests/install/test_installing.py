@@ -1,6 +1,7 @@
 """Each way to install Quorum, in an environment outside the checkout."""
 
 import re
+import tomllib
 import zipfile
 
 import pytest
@@ -77,7 +78,10 @@ def test_the_core_names_the_missing_plugin(core, clone, arguments, plugin):
     done = core.run("quorum", *arguments.split())
     assert done.exit_code == 1
     assert f"needs the plugin quorum-{plugin}." in done.stderr
-    assert (clone / done.stderr.split("pip install ")[1].strip() / "pyproject.toml").is_file()
+    # Given the plugin's folder alone, the pip of another environment would look up quorum-core.
+    assert done.stderr.endswith(f'pip install ".[{plugin}]"\n')
+    declared = tomllib.loads((clone / "pyproject.toml").read_text("utf-8"))
+    assert plugin in declared["project"]["optional-dependencies"]
 
 
 def test_a_plugin_comes_and_goes(core, wheels):

@@ -53,6 +53,16 @@ def test_the_manual_generates_every_kind():
     assert sorted(re.findall(r"^\$ quorum plugins new (\S+)", text, re.M)) == sorted(KINDS)
 
 
+def test_no_page_has_an_installer_look_for_our_names():
+    pages = [*DOCS.rglob("*.md"), *DOCS.parent.glob("plugins/*/README.md")]
+    text = "\n".join(page.read_text("utf-8") for page in [*pages, DOCS.parent / "README.md"])
+    commands = re.findall(r"\b(?:pipx?|uv tool) install ([^`\n&#]+)", text)
+    assert '"quorum-core[all] @ git+URL"' in commands
+    # A first-party plugin's folder would bring its dependency on the core.
+    by_name = re.compile(r"(^|[\s\"'=])(quorum[\w-]*+(\[.*?\])?+(?! @ |\S*\.whl)|(\./)?plugins/)")
+    assert [command for command in commands if by_name.search(command)] == []
+
+
 @pytest.mark.parametrize("title", HOW_TOS)
 def test_a_how_to(author, title):
     follow(HOW_TOS[title], author)
