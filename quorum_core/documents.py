@@ -83,10 +83,9 @@ class Document:
     def check_format(self) -> None:
         """Refuse a stored file that a later release wrote, instead of misreading it."""
         found = self.value.get("format", 1) if isinstance(self.value, dict) else 1
-        if str(found) != "1":
-            raise self.error(
-                ["format"], f"this release reads format 1, not {found}. Upgrade Quorum."
-            )
+        if str(found) not in ("1", "1.0"):
+            remedy = " Upgrade Quorum." if isinstance(found, int) and found > 1 else ""
+            raise self.error(["format"], f"this release reads format 1, not {found}.{remedy}")
 
     def structure(self, value: object, kind: type[T], *, extra_keys: bool = False) -> T:
         """Build `kind` from `value`, which is this document's value or derived from it."""

@@ -219,4 +219,6 @@ def find_finding(workspace: Workspace, finding_id: str) -> Finding:
                     if finding.id == wanted:
                         return finding
     output = workspace.tree.name(workspace.tree.root / workspace.settings.output_dir)
-    raise QuorumError(f"No finding with the id {finding_id} in the runs under {output}.")
+    raise QuorumError(
+        f"No finding with the id {finding_id} in the runs under {output} (the output_dir setting)."
+    )

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import threading
@@ -405,3 +406,10 @@ def test_a_folder_that_cannot_be_made_is_an_error_before_any_call(app):
         run(model)
     assert model.tasks == []
     assert run(model, output_dir=app.home / "runs").exit_code == 0
+
+
+@pytest.mark.parametrize(("options", "ending"), [((), ""), (("-o", "my runs"), " -o 'my runs'")])
+def test_the_printed_second_opinion_command_names_the_runs_folder(project, options, ending):
+    project.write("a.json", "{")
+    shown = project.quorum("run", "a.json", "--offline", *options).stdout
+    assert re.search(rf"quorum verdict seek \w+{ending}\n", shown)

@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from pathlib import PurePath
 
 from quorum_core.result import ArtifactResult, Finding, Opinion, RunResult, Totals
 from quorum_core.severity import Severity, Status, Verdict
@@ -174,9 +175,10 @@ class Wording:
             details["Not fixed"] = fix.unfixed.get(finding.id, "")
         return {label: one_line(text) for label, text in details.items() if text}
 
-    @staticmethod
-    def seek_command(finding: Finding) -> str:
-        return f"quorum verdict seek {shlex.quote(finding.id)}"
+    def seek_command(self, finding: Finding) -> str:
+        runs = PurePath(self._result.run_dir).parent.as_posix()
+        elsewhere = [] if runs == ".quorum/runs" else ["-o", runs]
+        return shlex.join(["quorum", "verdict", "seek", finding.id, *elsewhere])
 
     @staticmethod
     def quote(finding: Finding) -> list[tuple[int | None, str]]:
