@@ -54,6 +54,12 @@ _OUTER_ENV = dict(os.environ)
 _TOOLS = Path(
     _OUTER_ENV.get("QUORUM_TEST_TOOLS") or Path(__file__).parents[2] / ".tox" / "tools"
 ).resolve()
+_QUIET_COPILOT = {
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_AUTO_UPDATE": "false",
+    # Copilot unpacks 235 MB on its first start, so all tests share the place.
+    "COPILOT_CACHE_HOME": str(_TOOLS / "copilot-cache"),
+}
 
 
 def _missing(reason: str) -> NoReturn:
@@ -71,6 +77,7 @@ def install(name: str) -> Path:
     package, version = PACKAGES[name]
     folder = _TOOLS / f"{name}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
+    program = folder / "node_modules" / ".bin" / name
     with file_lock(folder / "lock", timeout=900):
         # Node gets a folder of its own, since its real one may hold the user's own agents.
         link = folder / "path" / "node"
@@ -79,14 +86,20 @@ def install(name: str) -> Path:
             link.unlink(missing_ok=True)
             link.symlink_to(node)
         if not (folder / "complete").exists():
+            # npm would trust what an interrupted install left behind.
+            shutil.rmtree(folder / "node_modules", ignore_errors=True)
             flags = ["--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"]
             wanted = f"{package}@{version}"
             _set_up([npm, "install", "--prefix", str(folder), *flags, wanted], _OUTER_ENV)
             if name == "claude":
                 script = folder / "node_modules" / package / "install.cjs"
                 _set_up([node, str(script)], {"HOME": str(folder), "PATH": os.defpath})
+            if name == "copilot":
+                # Its first start unpacks it, which two workers must not do at once.
+                env = _QUIET_COPILOT | {"HOME": str(folder), "PATH": str(link.parent)}
+                _set_up([str(program), "--no-auto-update", "help", "config"], env)
             (folder / "complete").touch()
-    return folder / "node_modules" / ".bin" / name
+    return program
 
 
 def _set_up(command: list[str], env: Mapping[str, str]) -> None:
@@ -126,10 +139,7 @@ class VendorCli:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
             "DISABLE_TELEMETRY": "1",
-            "COPILOT_OFFLINE": "true",
-            "COPILOT_AUTO_UPDATE": "false",
-            # Copilot unpacks 235 MB on its first start, so all tests share the place.
-            "COPILOT_CACHE_HOME": str(_TOOLS / "copilot-cache"),
+            **_QUIET_COPILOT,
         }
 
     def run(
