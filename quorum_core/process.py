@@ -352,7 +352,7 @@ class AgentCli(abc.ABC):
         elif self.config.api_key_env:
             remedy = f"Set {self.config.api_key_env} to a valid key."
         elif not self.uses_login:
-            remedy = f"Store a valid key with `quorum auth set {self.config.name}`."
+            remedy = f"Name the variable that holds a key in models.{self.config.name}.api_key_env."
         elif self.key:
             remedy = f"Correct {self.vendor_env}, or unset it and run `{self.login_command}`."
         else:

@@ -290,6 +290,13 @@ class AgentCliSuite(VendorSuite):
         assert f"not logged in. Run `{self.spec.name} " in problem
         assert mock.requests == []
 
+    def test_a_gateway_that_wants_a_key_names_the_setting_for_it(
+        self, build: Build, backend: MockBackend, task: Task
+    ) -> None:
+        backend.fail(401)
+        failure = failed(self.ask(build(api_key_env=None), task))
+        assert failure.message.endswith(f"models.{self.spec.name}.api_key_env.")
+
     def test_an_unknown_flag_names_the_tested_version(
         self, build: Build, cli: VendorCli, task: Task
     ) -> None:
