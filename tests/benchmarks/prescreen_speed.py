@@ -3,7 +3,7 @@
     python tests/benchmarks/prescreen_speed.py [--detect-secrets PROGRAM] [--only PART] [--json]
 
 Without PROGRAM, detect-secrets is installed into a temporary environment of its own. Exits with 1
-if a target is missed. The folder's figure is in elapsed time, so it needs two idle cores.
+if a target is missed. The folder and the worst files are in elapsed time: use two idle cores.
 Other benchmarks call `measure`.
 """
 
@@ -128,8 +128,8 @@ def worst_rows(project):
         file.unlink()
         rules = [r for r in outcomes(run).values() if r["status"] == "SKIP"]
         skips = [f"{r['id']}: {r['reason']}" for r in rules if not r["reason"].startswith("not a")]
-        detail = "; ".join([f"{run.megabytes:.0f} MB of memory", *skips])
-        yield Row(f"{name}, CPU seconds", run.cpu, "< 5", run.cpu < 5, detail)
+        detail = "; ".join([f"{run.cpu:.2f} s of CPU, {run.megabytes:.0f} MB of memory", *skips])
+        yield Row(f"{name}, seconds", run.elapsed, "< 5", run.elapsed < 5, detail)
 
 
 def measure(detect_secrets=None, parts=PARTS):

@@ -69,6 +69,7 @@ def test_only_a_name_alone_makes_a_guess(text, kind):
         ("a.xml", "<password><![CDATA[§]]></password>", PASSWORD),
         ("a.xml", "<password>\n  §\n</password>", PASSWORD),
         ("a.plist", "<key>Password</key>\n<string>§</string>", PASSWORD),
+        ("a.md", "db pass: `§`", PASSWORD),
         ("a.md", "**Password:** `§`", PASSWORD),
         ("a.md", "| Password | `§` |", PASSWORD),
         ("a.md", "The admin password is `§`.", PASSWORD),
@@ -144,6 +145,9 @@ def test_a_placeholder_is_no_hit_in_any_setting(value):
         ("a.md", "postgres://user:password@localhost:5432/db"),
         ("a.md", "https://codecov.io/gh/a/b/badge.svg?token=4ZFc9dwKqY"),
         ("a.md", "AKIA" + "IOSFODNN7EXAMPLE and ghp_" + "x" * 36),
+        ("a.py", '_UNRESERVED_PAT = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"'),
+        ("a.md", "https://anna:p%40ss@db.internal and https://anna:my%20secret@db.internal"),
+        ("a.js", " * All in one pass: `a===b?c:d9`"),
         ("a.css", ".sk-folding-cube-animation-delay-long-name { }"),
     ],
 )

@@ -30,6 +30,7 @@ MISSES = {
         *("a@b.shape x@w.T icon@2x.png pkg@1.2.3", "ssh deploy@build.acme-ops.io", "git@host.io:a"),
         *("noreply@github.com support@firma.de", "Copyright Anna Berg <anna@gmail.com>"),
         *("https://anna:pw@db.firma.de/", "2031-04-12 10:00:00 +0200", "x = y+1 2345 6789 12"),
+        *("**Anna** <<anna@gmail.com>>", "deploy@build.firma.de:srv/app", "/a@firma.de/x"),
         *("212-555-0142 123-45-6789", "4111 1111 1111 1111", "4539 1488 0343 6468"),
         *("1712345678901234 v1.212-867-5309", "NL92 ABNA 0417 1643 00", "@@ -1,3 +12 345 @@"),
     ),
@@ -59,6 +60,7 @@ def test_look_alike(rule, text):
     ("rule", "path", "content", "expected"),
     [
         ("PS-003", "package.json", '"email": "anna@gmail.com"', []),
+        ("PS-003", "app.cdx.json", '"email": "anna@gmail.com"', []),
         ("PS-009", "a.md", "a  \nb \nc   \n  \nd\t", [2, 3, 4, 5]),
         ("PS-009", "a.patch", " \n+a\r\n", []),
         ("PS-009", "a.txt", "a\nb\nc\r\nd\n".encode("utf-16"), [3]),

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import itertools
 
 _KEY_HEADER = "-----BEGIN RSA " + "PRIVATE KEY-----"
 
@@ -53,14 +52,32 @@ FILES = {
     "fields.py": ("x = f'", "{a}", "'"),
     "newer.py": ("type A = int\n", "x = f'{a}{b}'\n", ""),
 }
+# A rule works longest on a file that stays just within its limit. These repeat so often.
+_WITHIN_LIMIT = {
+    "tokens.txt": 39_000,
+    "passwords.env": 19_000,
+    "key-lines.txt": 29_000,
+    "headings.md": 199_000,
+    "nested.md": 490_000,
+    "records.jsonl": 999_000,
+}
+FILES |= {f"most-{name}": FILES[name] for name in _WITHIN_LIMIT}
 
 
 def content(name, size):
+    if not name.startswith("most-"):
+        return _filled(name, size)
+    name = name.removeprefix("most-")
+    data = _filled(name, size, _WITHIN_LIMIT[name])
+    return data + b'\n"' + b"a " * ((size - len(data) - 3) // 2) + b'"'
+
+
+def _filled(name, size, most=10**9):
     start, repeated, end = FILES[name]
     room, pieces = size - len(start) - len(end), []
     if "¤" not in repeated and "§" not in repeated:
-        return (start + repeated * (room // len(repeated.encode())) + end).encode()
-    for number in itertools.count():
+        return (start + repeated * min(most, room // len(repeated.encode())) + end).encode()
+    for number in range(most):
         noise = base64.b64encode(hashlib.sha256(b"%d" % number).digest(), b"aZ")[:36].decode()
         piece = repeated.replace("¤", str(number)).replace("§", noise)
         if (room := room - len(piece)) < 0:

@@ -25,7 +25,8 @@ _MAX_SHARED_PART = 500_000
 _MAX_CROWDING = 200_000
 _MAX_LITERAL_MARKS = 2_000_000
 
-_TOP_LEVEL = Pattern(r"\n(?!else|elif|except|finally)(?=[A-Za-z_@])")
+# The module's docstring and its `__future__` imports must stay in the first part.
+_TOP_LEVEL = Pattern(r"\n(?!else|elif|except|finally|from\W+__future__|[rRuU][\"'])(?=[A-Za-z_@])")
 _LEFT_OPEN = Pattern(r"never closed|unterminated triple")
 _COMMENT_OR_STRING = Pattern(
     r'(#.*|"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:""")?|"(?:[^"\\\n]++|\\.)*+"?'

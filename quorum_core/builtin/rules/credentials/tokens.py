@@ -106,6 +106,7 @@ def _inside_base64(text: str, start: int) -> bool:
 def private_keys(source: Source) -> Iterator[Secret]:
     for _, end in source.find(_KEY_HEADER, any_case=False):
         body = _KEY_BODY.re.match(source.text, end)
-        source.spend(10)
+        # Each line is masked by itself.
+        source.spend(10 + 4 * body[1].count("\n") if body else 10)
         if body and len(set(body[1][:200])) > 8 and looks_random(body[1]):
             yield Secret(*body.span(1), False, "A private key.")
