@@ -9,9 +9,10 @@ from quorum_core.reviewing.critics import PRESCREEN
 from quorum_core.reviewing.evidence import TOOL, Grounded
 
 # How alike two descriptions must be. A critic that lists two findings means two defects.
-_SAME_CRITERION = 0.15
-_OTHER_CRITERION = 0.3
 _SAME_CRITIC = 0.8
+_OTHER_CRITIC = 0.3
+_CORROBORATED = 0.15  # by the same criterion, or by much the same remedy
+_SAME_REMEDY = 0.35
 # Bounds the work when one answer piles thousands of findings on one line.
 _MAX_COMPARISONS = 50
 
@@ -67,7 +68,9 @@ def _fit(one: Grounded, other: Grounded) -> float:
         # A tool's findings are exact, so only a repeat is a duplicate.
         needed = _SAME_CRITIC if one.origin != TOOL else 1.0 if same_criterion else 2.0
     else:
-        needed = _SAME_CRITERION if same_criterion else _OTHER_CRITERION
+        remedies = first.remediation or "", second.remediation or ""
+        same_remedy = all(remedies) and likeness(*remedies) >= _SAME_REMEDY
+        needed = _CORROBORATED if same_criterion or same_remedy else _OTHER_CRITIC
     return score if score >= needed else 0.0
 
 

@@ -18,8 +18,9 @@ error or required step), find its counterpart, and compare them exactly. Report 
 a stated requirement with no counterpart. Do not report a defect that shows in one file alone,
 which other critics cover, nor detail that one side merely leaves unsaid.
 Each finding has two more fields. path is the file that evidence_result is copied from: the side
-that should change, or for an omission the side that states the requirement. other_quote is the
-conflicting text, copied exactly from the other file; it is null only for an omission.
+that should change. For an omission, quote the lines where the missing part belongs. other_quote is
+the conflicting text or the unmet requirement, copied exactly from the other file. Only if the
+missing part has no such place, quote the requirement itself and set other_quote to null.
 """
 
 

@@ -169,6 +169,22 @@ def test_one_defect_in_several_wordings_merges_into_the_most_severe(app):
     assert result.artifacts[0].merged == 1
 
 
+@pytest.mark.parametrize(
+    ("description", "remedy", "count"),
+    [
+        ("A shop with an empty order book aborts.", "Return early if empty.", 1),
+        ("A shop with an empty order book aborts.", "Skip new shops.", 2),
+        ("A generator is consumed twice.", "Return early if empty.", 2),
+    ],
+)
+def test_the_same_remedy_joins_loose_wordings_but_not_other_concerns(
+    app, description, remedy, count
+):
+    first = finding(AVERAGE, description=EMPTY, remediation="Return zero early for an empty list.")
+    second = finding(AVERAGE, description=description, remediation=remedy)
+    assert len(run(says(correctness=[first], completeness=[second])).findings) == count
+
+
 def test_security_outranks_hygiene_even_when_it_is_milder(app):
     model = says(
         security=[finding(SQL, "MEDIUM", description=INJECTION)],
