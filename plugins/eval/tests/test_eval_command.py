@@ -185,6 +185,7 @@ def test_a_saved_evaluation_opens_and_a_newer_one_is_refused(project):
     done = project.quorum("eval", "--compare", str(SAMPLE), "edited.json")
     assert done.exit_code == 0, done.stderr
     assert "Found by B alone" in done.stdout
+    assert done.stdout.count("0.50 (0.09-0.91), 1 of 2") == 2
     assert "\x1b" not in done.stdout
     assert "##[" not in done.stdout
     project.write("newer.json", json.dumps(saved | {"format": 2}))
