@@ -85,30 +85,28 @@ class Registry:
             *((getattr(obj, "__name__", type(obj).__name__), None, obj) for obj in extra),
         ]
         self._loaded: dict[int, Plugin] = {}
-        self.disabled: frozenset[str] = frozenset()
+        self._disabled: frozenset[int] = frozenset()
 
     def disable(self, names: Iterable[str]) -> None:
         """Leave out plugins, by their own name or their distribution's."""
-        self.disabled = frozenset(names)
-        if self.disabled & {BUILTIN, "quorum-core"}:
+        unwanted = frozenset(names)
+        if unwanted & {BUILTIN, "quorum-core"}:
             raise QuorumError("The built-in plugin cannot be disabled: it masks credentials.")
+        self._disabled = frozenset(
+            index
+            for index, (name, entry, _) in enumerate(self._sources if unwanted else ())
+            if unwanted & {name, Plugin(name, entry, {}).release[0]}
+        )
 
     def plugins(self) -> Iterator[Plugin]:
         for index, (name, entry, obj) in enumerate(self._sources):
-            if not self._is_disabled(name, entry):
+            if index not in self._disabled:
                 if index not in self._loaded:
                     self._loaded[index] = _load(name, entry, obj)
                 yield self._loaded[index]
 
     def disabled_plugins(self) -> list[Plugin]:
-        return [
-            Plugin(n, entry, {}) for n, entry, _ in self._sources if self._is_disabled(n, entry)
-        ]
-
-    def _is_disabled(self, name: str, entry: EntryPoint | None) -> bool:
-        if not self.disabled:
-            return False
-        return name in self.disabled or Plugin(name, entry, {}).release[0] in self.disabled
+        return [Plugin(*self._sources[index][:2], {}) for index in sorted(self._disabled)]
 
     def owners(self, kind: str) -> dict[str, list[Plugin]]:
         """Give each name of a kind with the plugins that announce it."""
