@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import attrs
 import pytest
 
+import quorum_core
 from quorum_core import Adapter, AdapterSpec, Answer, Failure, ModelConfig, QuorumError, Task, Usage
 from quorum_core.testing import Project
 from quorum_core.testing.adapter_contract import AdapterContract, sample_task
@@ -203,12 +204,12 @@ class VendorSuite(AdapterContract):
         assert stored
         assert [path for path in stored if KEY.encode() in path.read_bytes()] == []
 
-    def test_a_refused_review_is_no_pass(
-        self, project: Project, review: list[str], backend: MockBackend
-    ) -> None:
+    @pytest.mark.usefixtures("review")
+    def test_a_refused_review_is_no_pass(self, backend: MockBackend, mock: MockService) -> None:
         backend.reply(Say("I cannot help with that.", "refusal"))
-        done = project.quorum(*review, "--depth", "quick")
-        assert (done.exit_code, done.json["verdict"]) == (1, None), done
+        result = quorum_core.review("app.py", depth="quick")
+        assert (result.exit_code, result.verdict) == (1, None), result
+        assert mock.requests
 
     def test_a_bad_key_gives_its_remedy_and_is_not_tried_for_every_task(
         self, project: Project, review: list[str], backend: MockBackend, mock: MockService
@@ -289,13 +290,6 @@ class AgentCliSuite(VendorSuite):
         assert problem
         assert f"not logged in. Run `{self.spec.name} " in problem
         assert mock.requests == []
-
-    def test_a_gateway_that_wants_a_key_names_the_setting_for_it(
-        self, build: Build, backend: MockBackend, task: Task
-    ) -> None:
-        backend.fail(401)
-        failure = failed(self.ask(build(api_key_env=None), task))
-        assert failure.message.endswith(f"models.{self.spec.name}.api_key_env.")
 
     def test_an_unknown_flag_names_the_tested_version(
         self, build: Build, cli: VendorCli, task: Task

@@ -1,4 +1,5 @@
 import gzip
+import importlib
 import itertools
 import json
 import tracemalloc
@@ -34,6 +35,8 @@ class TestAnthropic(vendor_suite.VendorSuite):
 
     @pytest.fixture
     def entry(self, project, mock, monkeypatch):
+        # Loading the SDK is slow, and on a busy machine would use up the first call's deadline.
+        importlib.import_module("quorum_claude.transport")
         project.env["MOCK_KEY"] = KEY
         monkeypatch.setenv("MOCK_KEY", KEY)
         return {"adapter": "anthropic", "base_url": mock.url, "api_key_env": "MOCK_KEY"}

@@ -46,6 +46,11 @@ class TestClaude(vendor_suite.AgentCliSuite):
         assert failure.kind == "auth"
         assert failure.message.endswith("Run `claude auth login`.")
 
+    def test_a_gateway_that_wants_a_key_names_the_setting_for_it(self, build, backend, task):
+        backend.fail(401)
+        failure = failed(self.ask(build(api_key_env=None), task))
+        assert failure.message.endswith("models.claude.api_key_env.")
+
     @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
     @pytest.mark.usefixtures("stored_login")
     def test_the_users_own_gateway_is_kept(self, build, project, mock, task, encoding):
