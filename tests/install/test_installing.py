@@ -13,14 +13,14 @@ SOURCE = "import json\n\n\ndef load(text):\n    return json.loads(text)\n"
 
 
 def with_pip(folder, wheels):
-    """Give a user who has pip, and the core's third-party dependencies but for attrs.
+    """Give a user who has pip, hatchling and the core's third-party dependencies but for attrs.
 
     uv fetches those in a fraction of pip's time. The tutorial's test has pip fetch them all.
     """
     machine = Machine(folder, folder / "venv" / "bin")
     python = f"--python={machine.programs / 'python'}"
     machine.must("uv", "venv", machine.programs.parent)
-    machine.must("uv", "pip", "install", python, "pip", wheels["quorum-core"])
+    machine.must("uv", "pip", "install", python, "pip", "hatchling", wheels["quorum-core"])
     machine.must("uv", "pip", "uninstall", python, "quorum-core", "attrs")
     return machine
 
@@ -119,7 +119,8 @@ def test_the_wheel_holds_all_of_the_package_and_nothing_else(wheels, clone):
 
 def test_pip_from_a_git_url(clone, wheels, tmp_path):
     user = with_pip(tmp_path, wheels)
-    user.must("pip", "install", f"quorum-core[git-notes] @ git+file://localhost{clone}")
+    requirement = f"quorum-core[git-notes] @ git+file://localhost{clone}"
+    user.must("pip", "install", "--no-build-isolation", requirement)
     assert_reviews(user, {"quorum-core", "quorum-git-notes"})
     assert_none_came_from_an_index(user.programs.parent, user.asked_by_pip())
 
