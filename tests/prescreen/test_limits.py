@@ -110,7 +110,7 @@ def test_thousands_of_secrets_are_all_masked():
 
 def test_too_many_places_to_look_at_fails_closed():
     with pytest.raises(QuorumError, match=r"Nothing was sent.*too many places"):
-        SCREENER.mask_text("bearer " * 120_001)
+        SCREENER.mask_text("bearer " * 90_001)
 
 
 def test_a_log_of_token_counts_is_not_near_that_limit():

@@ -54,9 +54,9 @@ FILES = {
 }
 # A rule works longest on a file that stays just within its limit. These repeat so often.
 _WITHIN_LIMIT = {
-    "tokens.txt": 39_000,
-    "passwords.env": 19_000,
-    "key-lines.txt": 29_000,
+    "tokens.txt": 29_000,
+    "passwords.env": 14_500,
+    "key-lines.txt": 22_000,
     "headings.md": 199_000,
     "nested.md": 490_000,
     "records.jsonl": 999_000,
@@ -78,8 +78,10 @@ def _filled(name, size, most=10**9):
     if "¤" not in repeated and "§" not in repeated:
         return (start + repeated * min(most, room // len(repeated.encode())) + end).encode()
     for number in range(most):
-        noise = base64.b64encode(hashlib.sha256(b"%d" % number).digest(), b"aZ")[:36].decode()
-        piece = repeated.replace("¤", str(number)).replace("§", noise)
+        piece = repeated.replace("¤", str(number))
+        if "§" in piece:
+            noise = base64.b64encode(hashlib.sha256(b"%d" % number).digest(), b"aZ")
+            piece = piece.replace("§", noise[:36].decode())
         if (room := room - len(piece)) < 0:
             break
         pieces.append(piece)

@@ -17,7 +17,7 @@ _ONLY_PARSE = 0x400  # ast.PyCF_ONLY_AST, without the cost of importing ast
 _MAX_SIZE_AT_ONCE = 200_000
 _MAX_CROWD_AT_ONCE = 5000
 _PART_SIZE = 4000
-# A megabyte of ordinary code is some 400,000 units. Work that one core must do alone counts twice.
+# A megabyte of ordinary code is some 350,000 units. Work that one core must do alone counts twice.
 _MAX_WORK = 10_500_000
 _MAX_SHARED_WORK = 10_000_000
 _WORTH_SHARING = 1_000_000
@@ -26,7 +26,10 @@ _MAX_CROWDING = 200_000
 _MAX_LITERAL_MARKS = 2_000_000
 
 # The module's docstring and its `__future__` imports must stay in the first part.
-_TOP_LEVEL = Pattern(r"\n(?!else|elif|except|finally|from\W+__future__|[rRuU][\"'])(?=[A-Za-z_@])")
+# Three words in a row are more often prose in a string than a statement.
+_TOP_LEVEL = Pattern(
+    r"\n(?=[A-Za-z_@])(?!else|elif|except|finally|from\W+__future__|[rRuU][\"']|\w++,? \w++,? \w)"
+)
 _LEFT_OPEN = Pattern(r"never closed|unterminated triple")
 _COMMENT_OR_STRING = Pattern(
     r'(#.*|"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:""")?|"(?:[^"\\\n]++|\\.)*+"?'

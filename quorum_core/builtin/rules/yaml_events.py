@@ -14,7 +14,7 @@ from quorum_core.checks import Skip
 
 _MAX_DEPTH = 200
 # In events. The parsers look at every open bracket for each, so a deep one counts for more.
-_MAX_WORK = 900_000
+_MAX_WORK = 800_000
 _MAX_SECOND_WORK = 25_000
 _MAX_SECOND_SIZE = 150_000
 # What the C parser, which knows YAML 1.1, says about some valid YAML 1.2.

@@ -6,7 +6,7 @@ from quorum_core.builtin.rules.scanning import Locator, ascii_view
 from quorum_core.errors import QuorumError
 
 # A place to look at is one unit, and a value to judge is several.
-_MAX_WORK = 120_000
+_MAX_WORK = 90_000
 
 
 class Source:
