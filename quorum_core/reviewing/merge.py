@@ -15,6 +15,7 @@ _CORROBORATED = 0.15  # by the same criterion, or by much the same remedy
 _SAME_REMEDY = 0.35
 # Bounds the work when one answer piles thousands of findings on one line.
 _MAX_COMPARISONS = 50
+_SPECIFIC_FIRST = {"security": 0, "completeness": 2, "code_hygiene": 3}
 
 
 def merge(findings: Iterable[Grounded]) -> list[Grounded]:
@@ -41,7 +42,7 @@ def _position(finding: Grounded) -> tuple[object, ...]:
 def _precedence(finding: Grounded) -> tuple[object, ...]:
     """Most severe first. Among equals a tool leads, since it says the same on every run."""
     claim = finding.claim
-    order = -claim.severity.rank, finding.origin != TOOL, finding.critic != "security"
+    order = -claim.severity.rank, finding.origin != TOOL, _SPECIFIC_FIRST.get(finding.critic, 1)
     return *order, finding.critic, repr(claim), repr(finding.related)
 
 
