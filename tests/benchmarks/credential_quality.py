@@ -99,7 +99,7 @@ def measure(detect_secrets=None, count=2000):
                 **{f"recall, {kind}": round(flagged[kind] / totals[kind], 4) for kind in kinds},
                 "look-alikes flagged": false_hits,
                 "library lines flagged": sum(map(len, in_library.values())),
-                "MB per CPU second": round(megabytes / seconds, 2),
+                "MB per CPU second": round(megabytes / seconds, 3),
             }
     return figures
 
