@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-PASSWORD = "Zq7!made-up-Vb29x"
+PASSWORD = "Zq7!made-up-Vb29x"  # quorum: ignore[PS-002]
 NESTED_MAP = """
 import os
 from quorum_core.parallel import map_on_all_cores

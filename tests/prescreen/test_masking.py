@@ -14,7 +14,7 @@ from quorum_core.screening import Screener
 from quorum_core.settings import Settings
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
-PASSWORD = "Zq7!made-up-Vb29x"
+PASSWORD = "Zq7!made-up-Vb29x"  # quorum: ignore[PS-002]
 LINE = f'password = "{PASSWORD}"'
 
 

@@ -12,7 +12,7 @@ _OPENS_NOTE = Pattern(rf"(?:^[ \t*>+-]*(?:\d+\. |\[.\] )?|{_COMMENT}[ \t!*/@-]*|
 _OPENS_COMMENT = Pattern(rf"{_COMMENT}[ \t!*/@]*$|^[ \t]*\*[ \t@]*$")
 _IN_COMMENT = Pattern(r"(?:^|\s)(?:#|//|/\*|<!--)")
 _LABELLED = Pattern(r"(?:\([^()\n]{0,60}\))?:(?!:)")
-# XXX is also a blank to fill in, as in XXX-XXXX, and any marker may be part of a name.
+# A marker may also be part of a name, or a blank to fill in, as in XXX-XXXX.
 _PART_OF_NAME = Pattern(r"[-./]\w|[`'\"]|[ \t]*=")
 _WORD = Pattern(r"(?i)todo|fixme|xxx|hack")
 

@@ -40,7 +40,8 @@ _STAND_IN = Pattern(
 )
 # These are exact shapes, because a generated password may hold a `$`, `{` or `%` too.
 _INTERPOLATION = _any_of(
-    r"\$\{[\w{#!][^{}]*\}|\$\{[\w.]+(?::|$)|\{\{.*\}\}|#\{[\w.@]+\}|%\(\w+\)[sdr]|\{[a-z_.]{3,}\}",
+    r"\$\{[\w{#!][^{}]*\}|\$\{[\w.]+(?::|$)|\{\{.*\}\}|#\{[\w.@]+\}|%\(\w+\)[sdr]",
+    r"\{(?:[a-z_.]{3,}|[A-Z_]{3,})\}",
     r"(?:^|[-_:/ ])(?:\{[\w.\[\]()'\"!:]*\}|%[sdvq]|<[\w .-]+>)(?:$|[-_:/ ])",
 )
 _REFERENCE = _any_of(
@@ -66,7 +67,7 @@ _NOTATION = _any_of(
     # Versions, dates, flags and colours.
     r"[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:[-+][\w.]+)?$|\d{4}-\d\d-\d\d|(?:0x|#)[\da-fA-F]{1,8}$",
     # Regular expressions, and a few escaped bytes.
-    r"\^.*\$$|\[.*\][+*]$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{])",
+    r"\^.*\$$|\[.*\][+*]$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{]|\[\\[sdw])",
     r"(?:\\[xu][\da-fA-F]+){1,7}$",
 )
 _CONSTANT_NAME = Pattern(r"_*[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
