@@ -94,6 +94,13 @@ def test_nothing_else_is(quote, reason):
         ("fi", "fi", False),
         ("=========", "=========", False),
         ("这个函数从不检查输入", "从不检查", True),
+        ("检查input参数值", "input参数值", True),
+        ("v = 1.5; wait for 15. Then stop", "wait for 15", True),
+        ("x = 1.5.is_integer()", ".is_integer()", True),
+        ("see section.1.5", "see section.", True),
+        ("fi;", "fi; ... last", False),
+        ("average(values)", "average( ... )", True),
+        ("a = 1234567", "line a = 1234567", True),
         ("404: not found here", "404: not found here", True),
         ("def stub(): ...", "def stub(): ...", True),
         ("it’s the user’s file", "it's the user's", True),
@@ -101,6 +108,20 @@ def test_nothing_else_is(quote, reason):
 )
 def test_edges_of_a_quote(line, quote, is_real):
     assert isinstance(locate(quote, lines=["first line", line, "last line"]), Span) is is_real
+
+
+@pytest.mark.parametrize(
+    ("quote", "shown"),
+    [
+        ("(first, second", Span(2, 2, "(first, second")),
+        ("`call(first, second`", Span(2, 2, "call(first, second")),
+        ("first,second", Span(2, 2, "call(first, second")),
+        ("first,second)", Span(2, 3, "call(first, second\n)")),
+        ("all(first, second", NOT_FOUND),
+    ],
+)
+def test_the_edge_of_what_is_shown_is_the_quote_or_else_its_whole_lines(quote, shown):
+    assert locate(quote, lines=["before()", "call(first, second", ")", "after()"]) == shown
 
 
 def test_a_line_end_is_an_edge_whatever_follows():
@@ -125,8 +146,8 @@ def test_an_ellipsis_takes_the_tightest_span_or_the_one_around_the_claim():
         "",
         "close_last()",
     ]
-    spans = [locate("open_first() ... close_last()", near, lines) for near in (None, 1, 8)]
-    assert [(span.line, span.end_line) for span in spans] == [(3, 5), (1, 5), (6, 9)]
+    spans = [locate("open_first() ... close_last()", near, lines) for near in (None, 1, 4, 8)]
+    assert [(span.line, span.end_line) for span in spans] == [(3, 5), (1, 5), (3, 5), (6, 9)]
 
 
 def test_a_quote_from_a_very_long_line_shows_its_own_stretch():
