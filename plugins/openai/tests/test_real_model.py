@@ -10,6 +10,8 @@ from quorum_core import Answer, DispatcherSpec, hookimpl, review
 from support.llama import CONTEXT_TOKENS, MODEL, llama_server
 
 SOURCE = "import os\n\n\ndef ping(host):\n    return os.system('ping ' + host)\n"
+# Reading the prompt is most of the time, so the rubric is short.
+RUBRIC = "{name: short, criteria: [{id: S-1, criterion: No input reaches a shell.}]}"
 CRITICS = {"correctness", "completeness", "security", "code_hygiene"}
 BOUNDS = {"array": {"minItems": 1, "maxItems": 1}, "string": {"minLength": 8, "maxLength": 32}}
 
@@ -45,6 +47,7 @@ class Recorder:
 @pytest.mark.llama
 def test_four_critics_review_through_llama_cpp(project, monkeypatch):
     project.write("ping.py", SOURCE)
+    project.write("short.yaml", RUBRIC)
     recorder = Recorder()
     with llama_server() as llama:
 
@@ -53,7 +56,7 @@ def test_four_critics_review_through_llama_cpp(project, monkeypatch):
             entry = {"adapter": "openai", "base_url": llama.url, "api_key_env": "LLAMA_KEY"}
             limits = {"context_tokens": CONTEXT_TOKENS, "max_output_tokens": max_output_tokens}
             project.configure(models={"llama": entry | limits}, timeout=600)
-            return review(["ping.py"], model="llama:small", **settings)
+            return review(["ping.py"], model="llama:small", rubric="short.yaml", **settings)
 
         refused = run("not-the-key", 1000)
         cut_off = run(llama.key, 3, depth="quick")
