@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from quorum_core.agent_cli import AgentCli, failure_kind
     from quorum_core.api.opinions import seek_verdict, verdict_status
     from quorum_core.api.reviews import load_run, load_settings, prescreen, render, review
     from quorum_core.artifact import Artifact
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
     from quorum_core.keys import find_key
     from quorum_core.opinion.report import SecondOpinion
     from quorum_core.prices import list_price
-    from quorum_core.process import AgentCli, Finished, failure_kind, run_program
+    from quorum_core.process import Finished, run_program
     from quorum_core.prompting import delimit
     from quorum_core.result import ArtifactResult, Finding, Fix, PrescreenResult, RunResult
     from quorum_core.rubric import Rubric
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from quorum_core.text import markdown_text, one_line, printable
 
 _MODULES = {
+    "agent_cli": "AgentCli failure_kind",
     "api.opinions": "seek_verdict verdict_status",
     "api.reviews": "load_run load_settings prescreen render review",
     "artifact": "Artifact",
@@ -70,7 +72,7 @@ _MODULES = {
     "keys": "find_key",
     "opinion.report": "SecondOpinion",
     "prices": "list_price",
-    "process": "AgentCli Finished failure_kind run_program",
+    "process": "Finished run_program",
     "prompting": "delimit",
     "result": "ArtifactResult Finding Fix PrescreenResult RunResult",
     "rubric": "Rubric",
