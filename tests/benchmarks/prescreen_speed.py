@@ -47,7 +47,10 @@ class Cost(NamedTuple):
 
 
 def cost(project, *arguments):
-    """Run Python in the project. The figures cover the whole process and its workers."""
+    """Run Python in the project. The times cover the whole process and its workers.
+
+    The memory is an upper bound, since Linux starts a child's peak at that of its parent.
+    """
     started = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-P", *arguments],

@@ -59,7 +59,7 @@ _WITHIN_LIMIT = {
     "key-lines.txt": 22_000,
     "headings.md": 199_000,
     "nested.md": 490_000,
-    "records.jsonl": 999_000,
+    "records.jsonl": 599_000,
 }
 FILES |= {f"most-{name}": FILES[name] for name in _WITHIN_LIMIT}
 

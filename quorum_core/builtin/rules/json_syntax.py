@@ -16,8 +16,8 @@ from quorum_core.builtin.rules.scanning import (
 from quorum_core.builtin.rules.templates import TAG, TEMPLATE
 from quorum_core.checks import Hit, Skip
 
-_MAX_RECORDS = 1_000_000
-_MAX_TOKENS = 500_000
+_MAX_RECORDS = 600_000
+_MAX_TOKENS = 300_000
 _MAX_COMMENTS = 300_000
 _SUFFIXES = (".json", ".jsonc", ".geojson", ".ipynb", ".webmanifest", ".sarif", ".code-workspace")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")

@@ -14,7 +14,7 @@ from quorum_core.checks import Skip
 
 _MAX_DEPTH = 200
 # In events. The parsers look at every open bracket for each, so a deep one counts for more.
-_MAX_WORK = 800_000
+_MAX_WORK = 700_000
 _MAX_SECOND_WORK = 25_000
 _MAX_SECOND_SIZE = 150_000
 # What the C parser, which knows YAML 1.1, says about some valid YAML 1.2.
@@ -113,7 +113,7 @@ def _faults(stream: Iterator[Any], work: float) -> Iterator[Fault]:
 def _identity(key: Any) -> object:
     """Tell keys apart as a loader would: `a` is `"a"`, but `1` is not `"1"`."""
     if key.tag or (not key.style and _NOT_A_STRING.fullmatch(key.value)):
-        return str(key.tag), key.value
+        return f"{key.tag} {key.value}".encode(errors="surrogatepass")
     return key.value
 
 
