@@ -157,6 +157,12 @@ def test_look_alikes(path, text):
     assert secrets_in(path, text + "\n") == []
 
 
+@pytest.mark.parametrize("key", ['"/token"', "'token'", '"https://host/#/token"'])
+@pytest.mark.parametrize("call", ["HttpError(401)", 'tokens(4_000_000_000, "second")'])
+def test_a_call_assigned_to_a_quoted_key_is_code(key, call):
+    assert secrets_in("a.py", f"pages[{key}] = {call}\n") == []
+
+
 def test_nine_in_ten_of_each_kind_are_masked():
     samples = made_up.secrets(seed=1, count=2400)
     total = Counter(sample.kind for sample in samples)

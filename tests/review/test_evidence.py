@@ -98,7 +98,7 @@ def test_nothing_else_is(quote, reason):
         ("v = 1.5; wait for 15. Then stop", "wait for 15", True),
         ("x = 1.5.is_integer()", ".is_integer()", True),
         ("see section.1.5", "see section.", True),
-        ("fi;", "fi; ... last", False),
+        ("x=abc; y", "x=abc ... y", False),
         ("average(values)", "average( ... )", True),
         ("a = 1234567", "line a = 1234567", True),
         ("404: not found here", "404: not found here", True),

@@ -84,7 +84,7 @@ _EXPRESSION = Pattern(
     r"[*&!$@:]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_$]\w*+)*+(?:[(\[<].*|[!?]?[,;)\]}]*)"
 )
 _LOOKS_UP = Pattern(r"[a-z_]{2,}\d?(?:\.[a-z_]{2}|[(\[](?:[a-z_)]|$))")
-_IN_STRING_OR_COMMENT = Pattern(r"""^[^"']*+(?:"[^"]*"[^"']*+|'[^']*'[^"']*+)*+["']|#|//|^\s*\*""")
+_IN_STRING_OR_COMMENT = Pattern(r"""^(?:[^"'#/]++|/(?!/)|"[^"]*"|'[^']*')*+(?:["'#]|//)|^\s*\*""")
 _CALL = Pattern(r"""(?i)(?:[gs]et|put|add|env|define|default|header|config)\w*\(\s*["']$""")
 _SETTER = Pattern(r"(?i)(?:^|\.)(?:set_?|with_?)\w+$|\.password$")
 
@@ -238,7 +238,7 @@ def _is_literal(text: str, name_start: int, span: tuple[int, int], syntax: _Synt
     if value[0] == "(" and (syntax is _Syntax.CODE or not like_a_variable):
         return False
     if syntax is _Syntax.CODE:
-        if not _IN_STRING_OR_COMMENT.re.search(line_before(text, name_start)):
+        if not _IN_STRING_OR_COMMENT.re.search(line_before(text, span[0])):
             # It may still be in a string of several lines.
             return like_a_variable and looks_random(value) and not _LOOKS_UP.re.match(value)
     elif syntax is _Syntax.SETTINGS or like_a_variable:
