@@ -25,7 +25,10 @@ class Row(NamedTuple):
 
 
 def cost(project, *command, env=None, exit_codes=(0,)):
-    """Run a command in the project. The figures cover the whole process and its children."""
+    """Run a command in the project. The figures cover the whole process and its children.
+
+    The memory is an upper bound, since Linux starts a child's peak at that of its parent.
+    """
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         started = time.perf_counter()
         with subprocess.Popen(

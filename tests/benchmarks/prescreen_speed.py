@@ -1,6 +1,6 @@
 """The pre-screen's speed: beside compile(), on a folder, beside detect-secrets, and at its worst.
 
-    python tests/benchmarks/prescreen_speed.py [--detect-secrets PROGRAM] [--only PART] [--json]
+    python tests/benchmarks/prescreen_speed.py [--detect-secrets PROGRAM] [--only PART]
 
 Without PROGRAM, detect-secrets is installed into a temporary environment of its own. Exits with 1
 if a target is missed. The folder and the worst files are in elapsed time: use two idle cores.
@@ -9,18 +9,15 @@ Other benchmarks call `measure`.
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from benchmarks import credential_quality
+from benchmarks.measuring import Row, cost, show
 from prescreen import worst_files
 
 from quorum_core.testing import Project
@@ -31,50 +28,13 @@ PARTS = ("python", "folder", "credentials", "worst")
 COMPILE = "import sys; compile(open(sys.argv[1], 'rb').read(), 'big.py', 'exec')"
 
 
-class Row(NamedTuple):
-    measure: str
-    value: float
-    target: str
-    met: bool
-    detail: str
-
-
-class Cost(NamedTuple):
-    cpu: float
-    elapsed: float
-    megabytes: float
-    output: dict
-
-
-def cost(project, *arguments):
-    """Run Python in the project. The times cover the whole process and its workers.
-
-    The memory is an upper bound, since Linux starts a child's peak at that of its parent.
-    """
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-P", *arguments],
-        cwd=project.root,
-        env=project.env,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status and not printed:
-        sys.exit(f"python {' '.join(arguments)} failed.")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    elapsed = time.perf_counter() - started
-    return Cost(usage.ru_utime + usage.ru_stime, elapsed, megabytes, json.loads(printed or "{}"))
-
-
 def prescreen(project, path):
-    return cost(project, "-m", "quorum_core", "prescreen", path, "--format", "json")
+    command = [sys.executable, "-P", "-m", "quorum_core", "prescreen", path, "--format", "json"]
+    return cost(project, *command, exit_codes=(0, 1, 2, 3))
 
 
 def outcomes(run):
-    return {rule["id"]: rule for rule in run.output["artifacts"][0]["prescreen"]}
+    return {rule["id"]: rule for rule in json.loads(run.stdout)["artifacts"][0]["prescreen"]}
 
 
 def big_module():
@@ -91,7 +51,7 @@ def python_rows(project):
     size = project.write("big.py", big_module()).stat().st_size
     # They take turns, so that other load on the machine falls on both alike.
     pairs = [
-        (prescreen(project, "big.py"), cost(project, "-c", COMPILE, "big.py"))
+        (prescreen(project, "big.py"), cost(project, sys.executable, "-c", COMPILE, "big.py"))
         for _ in range(ROUNDS)
     ]
     if outcomes(pairs[0][0])["PS-006"]["status"] != "PASS":
@@ -110,7 +70,7 @@ def folder_rows(project):
     runs = [prescreen(project, "library") for _ in range(ROUNDS)]
     run = min(runs, key=lambda run: run.elapsed)
     cores = run.cpu / run.elapsed
-    detail = f"{len(run.output['artifacts'])} files: {run.elapsed:.2f} s, {run.cpu:.2f} s of CPU"
+    detail = f"{len(json.loads(run.stdout)['artifacts'])} files: {run.elapsed:.2f} s, {run.cpu:.2f} s of CPU"
     yield Row("Folder, cores in use", cores, ">= 1.5", cores >= 1.5, detail)
 
 
@@ -153,16 +113,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--detect-secrets", metavar="PROGRAM")
     parser.add_argument("--only", choices=PARTS, action="append")
-    parser.add_argument("--json", action="store_true")
-    arguments, rows = parser.parse_args(), []
-    for row in measure(arguments.detect_secrets, arguments.only or PARTS):
-        rows.append(row)
-        if not arguments.json:
-            figures = f"{row.value:7.2f}  {row.target:7} {'met' if row.met else 'MISSED':6}"
-            print(f"{row.measure:36}{figures}  {row.detail}", flush=True)
-    if arguments.json:
-        print(json.dumps([row._asdict() for row in rows], indent=2))
-    return 0 if all(row.met for row in rows) else 1
+    arguments = parser.parse_args()
+    return show(measure(arguments.detect_secrets, arguments.only or PARTS))
 
 
 if __name__ == "__main__":
