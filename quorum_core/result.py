@@ -1,5 +1,7 @@
 """The result of a review. These values are also its JSON document, field for field."""
 
+import functools
+import io
 import json
 from typing import Literal
 
@@ -223,7 +225,7 @@ class RunResult:
         return 0 if self.status is Status.COMPLETE or chose_offline else 3
 
     def to_json(self) -> str:
-        return json.dumps(attrs.asdict(self), indent=2) + "\n"
+        return _to_json(self)
 
 
 @attrs.frozen(kw_only=True)
@@ -253,4 +255,12 @@ class PrescreenResult:
         return 0 if self.status is Status.COMPLETE else 3
 
     def to_json(self) -> str:
-        return json.dumps(attrs.asdict(self), indent=2) + "\n"
+        return _to_json(self)
+
+
+def _to_json(result: RunResult | PrescreenResult) -> str:
+    """Write piece by piece: a copy of a large batch as dicts and pieces would triple its memory."""
+    text = io.StringIO()
+    json.dump(result, text, indent=2, default=functools.partial(attrs.asdict, recurse=False))
+    text.write("\n")
+    return text.getvalue()

@@ -1,5 +1,6 @@
 """Critics that are defined in YAML."""
 
+import functools
 import re
 from pathlib import Path
 from typing import Any
@@ -76,9 +77,14 @@ class CriticDefinition:
         """Give the criteria whose id, category or text has a word that starts with a keyword."""
         if not self.rubric_keywords or "*" in self.rubric_keywords:
             return list(rubric.criteria)
-        words = "|".join(re.escape(word.strip()) for word in self.rubric_keywords)
-        keyword = re.compile(rf"\b(?:{words})", re.IGNORECASE)
-        return [c for c in rubric.criteria if keyword.search(f"{c.id} {c.category} {c.criterion}")]
+        return list(_matching(self.rubric_keywords, rubric.criteria))
+
+
+@functools.lru_cache(maxsize=256)
+def _matching(keywords: tuple[str, ...], criteria: tuple[Criterion, ...]) -> list[Criterion]:
+    words = "|".join(re.escape(word.strip()) for word in keywords)
+    keyword = re.compile(rf"\b(?:{words})", re.IGNORECASE)
+    return [c for c in criteria if keyword.search(f"{c.id} {c.category} {c.criterion}")]
 
 
 def load_critic(workspace: Workspace, reference: str) -> CriticDefinition | CriticSpec:

@@ -100,7 +100,9 @@ class RunFolder:
 
     def save_task(self, task: Task, *, for_host: bool = False) -> None:
         path = self.path / "tasks" / f"{task.key}.json"
-        write_json(path, {"format": 1, "id": task.key, **attrs.asdict(task, filter=_not_key)})
+        fields = attrs.asdict(task, recurse=False, filter=_not_key)
+        # Without indentation, JSON is written by native code. A batch has many of these files.
+        write_atomic(path, json.dumps({"format": 1, "id": task.key, **fields}) + "\n")
         if for_host:
             # Agents' file readers cut long lines, and in JSON the prompt is one line.
             schema = json.dumps(task.schema)

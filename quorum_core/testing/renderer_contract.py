@@ -123,7 +123,9 @@ def clean_result(status: Status = Status.COMPLETE) -> RunResult:
         rubric=RubricRef(name="python-code", version="1.0"),
         critics=() if status is Status.OFFLINE else critics,
     )
-    return RunResult(verdict=verdict, status=status, run_dir=".quorum/runs/1", artifacts=(artifact,))
+    return RunResult(
+        verdict=verdict, status=status, run_dir=".quorum/runs/1", artifacts=(artifact,)
+    )
 
 
 class RendererContract:

@@ -70,7 +70,7 @@ def folder_rows(project):
     runs = [prescreen(project, "library") for _ in range(ROUNDS)]
     run = min(runs, key=lambda run: run.elapsed)
     cores = run.cpu / run.elapsed
-    detail = f"{len(json.loads(run.stdout)['artifacts'])} files: {run.elapsed:.2f} s, {run.cpu:.2f} s of CPU"
+    detail = f"{len(files)} files: {run.elapsed:.2f} s, {run.cpu:.2f} s of CPU"
     yield Row("Folder, cores in use", cores, ">= 1.5", cores >= 1.5, detail)
 
 
