@@ -185,7 +185,7 @@ def test_text_stays_short_for_ten_thousand_files():
     assert report.startswith("HIGH  worst.py:12")
     assert "Files, worst first\n  REVISE  worst.py" in report
     assert "Not shown: 9,999 LOW" in report
-    assert "quorum report runs/1 --format markdown" in report
+    assert "quorum report .quorum/runs/1 --format markdown" in report
 
 
 @pytest.mark.parametrize("severity", [Severity.CRITICAL, Severity.LOW])
