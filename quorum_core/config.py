@@ -1,7 +1,9 @@
 """Layered configuration: bundles, the user's file, the project's, --config, variables, flags."""
 
+import contextlib
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -107,12 +109,18 @@ def _anchor_program(entry: ModelConfig, folder: Path) -> ModelConfig:
     if command is None:
         return entry
 
-    def anchored(word: object) -> object:
+    def anchored(word: Any) -> Any:
         if isinstance(word, str) and word.startswith(("./", "../", ".\\", "~/")):
             return os.path.abspath(folder / os.path.expanduser(word))
         return word
 
-    command = [anchored(w) for w in command] if isinstance(command, list) else anchored(command)
+    words = command if isinstance(command, list) else [command]
+    # A string is one path, perhaps with spaces, if there is such a file. Else it is several words.
+    if isinstance(command, str) and not (command != (p := anchored(command)) and os.path.isfile(p)):
+        with contextlib.suppress(ValueError):
+            words = shlex.split(command)
+    if (command := [anchored(word) for word in words]) == words:
+        return entry
     return attrs.evolve(entry, options=entry.options | {"command": command})
 
 

@@ -18,6 +18,7 @@ from quorum_core.settings import Settings
 from quorum_core.text import one_line
 
 CREDENTIALS_RULE = "PS-002"
+SYNTAX_RULES = ("PS-004", "PS-005", "PS-006")
 MAX_LISTED_HITS = 1000
 
 # The built-in rules that mark no secret. Any other rule may, so masking runs it.

@@ -54,6 +54,7 @@ class Files:
         """`outputs` are files that hold earlier verdicts, which a blind verifier must not see."""
         self._tree = workspace.tree
         self._limit = workspace.settings.max_file_bytes
+        self._excluded = matcher(workspace.settings.exclude)
         self._screener = screener
         self._outputs = outputs
         self._names: dict[str, None] = {}
@@ -79,7 +80,7 @@ class Files:
                 found = list(_walk(root))
             private = {".git", *OWN_FOLDERS}
             public = (name for name in found if private.isdisjoint(name.lower().split("/")))
-            self._names.update(dict.fromkeys(sorted(public)))
+            self._names.update(dict.fromkeys(sorted(n for n in public if not self._excluded(n))))
         return self._names
 
     def resolve(self, path: str, folder: Path | None = None) -> str:
@@ -99,7 +100,8 @@ class Files:
         if name not in self._read:
             if name not in self.names():
                 raise QuorumError(
-                    f"{one_line(path, 200)} is not one of the repository's unignored files."
+                    f"{one_line(path, 200)} is not one of the repository's unignored files, "
+                    "or the settings exclude it."
                 )
             self._read[name] = self._masked(name, self._bytes(name))
         return self._read[name]

@@ -71,13 +71,16 @@ class Ledger:
         self._reserved[task.key] = worst
         return True
 
+    def reserved_for(self, task: Task) -> float:
+        return self._reserved.get(task.key, 0.0)
+
     def record(self, record: Record) -> None:
         self.totals = add(self.totals, record)
         self.by_path[record.path] = add(self.by_path.get(record.path, Totals()), record)
         self.by_critic[record.critic] = add(self.by_critic.get(record.critic, Totals()), record)
-        reserved = self._reserved.pop(record.task, 0.0)
+        self._reserved.pop(record.task, None)
         # A call that was cut off may be billed in full, though it reported nothing.
         if record.failure and record.failure.kind == "timeout":
-            self._spent += reserved
+            self._spent += record.reserved_usd
         elif not record.cached:
             self._spent += record.outcome.usage.cost_usd or 0.0

@@ -24,14 +24,13 @@ from quorum_core.reviewing.rubrics import Rubrics
 from quorum_core.reviewing.source import Source
 from quorum_core.reviewing.targets import Target
 from quorum_core.rubric import Rubric
-from quorum_core.screening import CREDENTIALS_RULE, Screened, Screener
+from quorum_core.screening import CREDENTIALS_RULE, SYNTAX_RULES, Screened, Screener
 from quorum_core.task import Failure
 from quorum_core.text import one_line
 from quorum_core.workspace import Workspace
 
 # Each finding on a line with a secret costs a slow hash, so one finding stands for the rest.
 MAX_FINDINGS_PER_RULE = 20
-_SYNTAX_RULES = ("PS-004", "PS-005", "PS-006")
 
 
 @attrs.frozen(kw_only=True)
@@ -81,7 +80,7 @@ class Preparer:
             settled = {name: Failure("context", reason) for name, reason in unaskable.items()}
             for name, critic in self.panel.code_critics.items() if run_code else ():
                 if outcome := _run_code_critic(name, critic, source, rubric):
-                    settled[name] = outcome
+                    settled[name] = self._with_effects(outcome, critic, before, rubric)
         return attrs.evolve(
             snapshot,
             certain=(*certain, *self.links.missing_files(artifact.path)),
@@ -89,6 +88,23 @@ class Preparer:
             questions=(*questions, *pairs),
             gaps=(*gaps, *pair_gaps),
         )
+
+    def _with_effects(
+        self, outcome: Returned | Failure, critic: CodeCritic, old: Artifact | None, rubric: Rubric
+    ) -> Returned | Failure:
+        """A code critic's finding on an untouched line is new if the old version lacked it."""
+        if isinstance(outcome, Failure) or old is None or all(f.is_new for f in outcome.findings):
+            return outcome
+        screened = self.screener.screen(old)
+        then = _run_code_critic("", critic, Source(screened.masked, {}), rubric)
+        if not isinstance(then, Returned):
+            return outcome
+        known = {(f.claim.criterion, f.span.text.strip()) for f in then.findings}
+        findings = (
+            f if (f.claim.criterion, f.span.text.strip()) in known else attrs.evolve(f, is_new=True)
+            for f in outcome.findings
+        )
+        return attrs.evolve(outcome, findings=tuple(findings))
 
     def _screen(
         self, target: Target, artifact: Artifact
@@ -123,7 +139,7 @@ class Preparer:
             if not graded:
                 continue
             # A change can break the syntax far from the lines that it touches.
-            broke = rule.id in _SYNTAX_RULES and self._is_worse(rule.id, len(graded), before)
+            broke = rule.id in SYNTAX_RULES and self._is_worse(rule.id, len(graded), before)
 
             def is_new(hit: Hit, broke: bool = broke) -> bool:
                 return broke or not source.change or source.change.touches(hit.line, hit.line)
@@ -163,7 +179,7 @@ class Preparer:
 
 def _against(change: Change | None, rule: RuleResult) -> RuleResult:
     """Mark the hits that a change has no part in. A syntax error may be its doing anywhere."""
-    if change is None or rule.id in _SYNTAX_RULES:
+    if change is None or rule.id in SYNTAX_RULES:
         return rule
     hits = (attrs.evolve(h, pre_existing=not change.touches(h.line, h.line)) for h in rule.hits)
     return attrs.evolve(rule, hits=tuple(hits))

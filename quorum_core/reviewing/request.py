@@ -128,6 +128,8 @@ def resume(
     request, saved = manifest.request, dict(manifest.settings)
     cwd = Path(os.path.abspath(tree.root / manifest.cwd))
     is_own = manifest.seal == _seal(folder)
+    if flags.get("model"):
+        saved["offline"] = False
     if not is_own:
         # A folder from elsewhere is trusted no more than the project's settings file.
         if not all(is_inside(cwd / path, tree.root) for path in (".", *request.paths)):

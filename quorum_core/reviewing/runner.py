@@ -4,6 +4,8 @@ import collections
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+import attrs
+
 from quorum_core.caller import Caller
 from quorum_core.errors import QuorumError
 from quorum_core.events import Event, EventKind, Listener
@@ -124,7 +126,8 @@ class Runner:
             if isinstance(outcome, Failure) and outcome.kind == "deferred":
                 self.awaits_host = True
                 continue
-            self._save(Record.of(task, outcome))
+            reserved = self.ledger.reserved_for(task)
+            self._save(attrs.evolve(Record.of(task, outcome), reserved_usd=reserved))
             outcomes[task.key] = outcome
             if isinstance(outcome, Answer):
                 self._uncached[task.key] = outcome

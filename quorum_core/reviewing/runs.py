@@ -38,6 +38,8 @@ class Record:
     cached: bool = False
     answer: Answer | None = None
     failure: Failure | None = None
+    reserved_usd: float = 0.0
+    """The call's worst case, if the run has a budget."""
 
     @classmethod
     def of(cls, task: Task, outcome: Outcome, *, cached: bool = False) -> "Record":

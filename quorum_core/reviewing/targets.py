@@ -108,9 +108,10 @@ def load(workspace: Workspace, target: Target) -> Artifact | Skipped:
     except OSError as error:
         return Skipped(path=target.path, reason=f"unreadable: {error.strerror}", degrades=True)
     except BinaryContentError:
-        should_be_text = known_kind(target.path) is not None
-        reason = "binary content under a source extension" if should_be_text else "binary"
-        return Skipped(path=target.path, reason=reason, degrades=should_be_text)
+        if known_kind(target.path) is None and not data.startswith(b"#!"):
+            return Skipped(path=target.path, reason="binary")
+        place = "under a source extension" if known_kind(target.path) else "in a script"
+        return Skipped(path=target.path, reason=f"binary content {place}", degrades=True)
     if size > limit:
         reason = f"over the size limit of {limit:,} bytes (max_file_bytes)"
         return Skipped(path=target.path, reason=reason, degrades=True)

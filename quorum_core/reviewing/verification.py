@@ -17,7 +17,7 @@ from quorum_core.reviewing.runner import settle
 from quorum_core.reviewing.runs import RunFolder
 from quorum_core.reviewing.targets import Target
 from quorum_core.reviewing.verdict import VerdictRules, combine, verdict_under
-from quorum_core.severity import Status, Verdict
+from quorum_core.severity import Severity, Status, Verdict
 from quorum_core.task import Outcome, Task
 
 
@@ -111,6 +111,11 @@ class _Verifier:
             self.not_replayed.append(saved.path)
         elif (_findings(step.value), step.value.status) != (_findings(saved), saved.status):
             yield f"{saved.path}: the saved answers do not give the saved findings and status"
+        else:
+            counted = {finding.id for finding in step.value.findings}
+            for finding in saved.suppressed:
+                if finding.id in counted and not _is_disputed(finding, self._review):
+                    yield f"{saved.path}: nothing accounts for suppressing finding {finding.id}"
 
     def _saved_outcomes(self, tasks: list[Task]) -> dict[str, Outcome]:
         try:
@@ -121,6 +126,12 @@ class _Verifier:
             task.key: self._failures[task.key] for task in tasks if task.key in self._failures
         }
         return failed | {record.task: record.outcome for record in records if record}
+
+
+def _is_disputed(finding: Finding, review: Review) -> bool:
+    """A cross-check is not replayed, and it can set aside nothing worse than MEDIUM."""
+    checked = review.workspace.settings.cross_check and finding.cross_check is not None
+    return checked and finding.severity is Severity.MEDIUM
 
 
 def _stands_at(lines: list[str], quote: str) -> bool:

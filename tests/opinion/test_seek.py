@@ -145,7 +145,8 @@ def test_look_ups_and_citations_reach_only_unignored_files(bench):
     project, private = bench.project, "private marker text"
     (project.home / "outside.txt").write_text(private)
     project.write(".gitignore", "ignored.txt\n")
-    inside = ["ignored.txt", ".git/note", ".quorum/note", ".sd0x/note"]
+    project.write("quorum.yaml", "exclude: [private/]")
+    inside = ["ignored.txt", "private/pay.csv", ".git/note", ".quorum/note", ".sd0x/note"]
     for path in inside:
         project.write(path, private)
     (project.root / "out").symlink_to(project.home / "outside.txt")

@@ -266,3 +266,13 @@ def test_prescreen_exits_two_only_for_a_rule_that_feeds_the_verdict(project):
     )
     project.write("bad.json", b"\0")
     assert project.quorum("prescreen", ".", "--format", "markdown").exit_code == 3
+
+
+@pytest.mark.parametrize("command", ["./ask.sh", "sh ./ask.sh", ["sh", "./ask.sh"], "./a b.sh"])
+def test_a_program_beside_the_settings_is_never_the_trees(app, command):
+    entry = {"adapter": "command", "command": command, "tier2": "x"}
+    config = app.write("../my settings/own.yaml", json.dumps({"models": {"own": entry}}))
+    for name in ("ask.sh", "a b.sh"):
+        app.write(f"../my settings/{name}", "#!/bin/sh\necho []").chmod(0o755)
+        app.write(name, "#!/bin/sh\nexit 1").chmod(0o755)
+    assert run(says(), model="own", config=config, depth="quick").status == "COMPLETE"

@@ -211,6 +211,11 @@ def edit_result(change):
     return edit
 
 
+def suppress_findings(result, artifact):
+    artifact["suppressed"] = [found | {"reason": "baselined"} for found in artifact["findings"]]
+    hide_findings(result, artifact)
+
+
 def hide_findings(result, artifact):
     artifact.update(findings=[], verdict="PASS")
     result.update(verdict="PASS")
@@ -226,6 +231,7 @@ def hide_findings(result, artifact):
             edit_result(lambda _, artifact: artifact["findings"][0].update(line=1, end_line=1)),
             "quote",
         ),
+        (edit_result(suppress_findings), "nothing accounts for suppressing"),
         (edit_result(hide_findings), "do not give the saved findings"),
     ],
 )
@@ -296,3 +302,10 @@ def test_the_printed_second_opinion_command_names_the_runs_folder(project, optio
     project.write("a.json", "{")
     shown = project.quorum("run", "a.json", "--offline", *options).stdout
     assert re.search(rf"quorum verdict seek \w+{ending}\n", shown)
+
+
+def test_an_offline_run_resumed_with_a_model_asks_it(app):
+    run(says(), offline=True)
+    model = says()
+    assert review(resume="latest", model="scripted", plugins=[model]).status == "COMPLETE"
+    assert len(model.tasks) == 4

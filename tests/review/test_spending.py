@@ -116,3 +116,10 @@ def test_a_dry_run_counts_and_writes_nothing(batch):
     )
     assert "Calls:  48" in batch.quorum("run", "src", "--estimate-time").stdout
     assert not (batch.root / ".quorum").exists()
+
+
+def test_a_call_that_timed_out_still_counts_after_a_resume(app):
+    model = ScriptedModel(lambda task: Failure("timeout", ""))
+    run(model, depth="quick", models=PRICED, max_cost=1.5)
+    assert review(resume="latest", plugins=[model]).status == "PENDING"
+    assert len(model.tasks) == 1

@@ -347,3 +347,19 @@ def test_a_diff_shows_only_the_prescreen_hits_that_it_adds(project):
     project.write("notes.py", f"{old}# TODO: a new note\n")
     shown = project.quorum("run", "--diff", "HEAD", "--offline").stdout
     assert ("notes.py:4" in shown, "notes.py:1" in shown) == (True, False)
+
+
+def test_a_linters_finding_on_an_untouched_line_counts_if_the_change_caused_it(project):
+    body = "import sys\n\n\ndef home():\n    return os.getcwd()\n"
+    project.write("app.py", f"import os\n\nONE = 1\n{body}")
+    project.commit()
+    project.write("app.py", f"\nONE = 1\n{body}")
+    (artifact,) = run(says(), (), diff="HEAD", offline=True).artifacts
+    assert [found.criterion for found in artifact.findings] == ["F821"]
+    assert [found.criterion for found in artifact.suppressed] == ["F401"]
+
+
+def test_a_nul_byte_does_not_hide_a_script(app):
+    app.write("deploy", '#!/bin/sh\nrm -rf "$1"/*\n\0')
+    result = run(says(), ".")
+    assert (result.status, result.skipped[0].reason) == ("DEGRADED", "binary content in a script")
