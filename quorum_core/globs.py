@@ -1,5 +1,6 @@
 """Patterns in settings and flags. They are written as in `.gitignore`."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from quorum_core.errors import QuorumError
@@ -15,6 +16,6 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
         spec = pathspec.GitIgnoreSpec.from_lines(
             [pattern.strip().removeprefix("./") for pattern in patterns], backend="simple"
         )
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise QuorumError(f"Invalid glob among {', '.join(patterns)}: {error}") from None
     return spec.match_file

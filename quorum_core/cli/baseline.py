@@ -75,6 +75,6 @@ def prune(run: str | None, config: str | None) -> None:
     result, is_diff = folder.result(), read_manifest(folder).request.base is not None
     before, after = update_baseline(
         workspace,
-        lambda old: Baseline(old, workspace.tree.root).pruned(result, whole_files=not is_diff),
+        lambda old: Baseline(old, workspace.tree).pruned(result, whole_files=not is_diff),
     )
     common.show(f"Dropped {before - after:,} of {plural(before, 'accepted finding')}.")

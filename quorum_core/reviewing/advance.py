@@ -142,7 +142,7 @@ def _identify(merged: Iterable[Grounded], grading: Grading) -> list[Finding]:
         twins[source.path, anchor] += 1
         if twins[source.path, anchor] > 1:
             anchor = digest(anchor, twins[source.path, anchor])[:16]
-        findings.append(_judge(_finding(grounded, anchor), grounded.is_new, grading))
+        findings.append(_judge(_finding(grounded, anchor), grounded, grading))
     return findings
 
 
@@ -171,14 +171,17 @@ def _finding(grounded: Grounded, anchor: str) -> Finding:
     )
 
 
-def _judge(finding: Finding, is_new: bool, grading: Grading) -> Finding:
+def _judge(finding: Finding, grounded: Grounded, grading: Grading) -> Finding:
     """Attach a current second opinion and, if the finding does not count, the reason."""
     standing = grading.standings.get(finding.id)
     dismissed_at = standing.dismissed_at if standing and grading.apply_dismissals else None
     reason = None
-    if accepted := grading.baseline.entry_for(finding):
+    change, lines = grounded.source.change, range(finding.line, finding.end_line + 1)
+    # A copy above an accepted line takes over its id, but the base's baseline never saw it.
+    is_copy = change and grading.baseline.is_from_base and not change.copies.isdisjoint(lines)
+    if not is_copy and (accepted := grading.baseline.entry_for(finding)):
         reason = f"baselined: {accepted.reason}"
-    elif not is_new:
+    elif not grounded.is_new:
         reason = PRE_EXISTING
     elif dismissed_at and finding.severity.rank <= dismissed_at.rank:
         reason = "dismissed by a verified second opinion"

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 
 import attrs
 
+from quorum_core import git
 from quorum_core.documents import Document, read_document
 from quorum_core.errors import QuorumError
 from quorum_core.files import file_lock, make_folder, make_ignored_folder, write_json
 from quorum_core.result import Finding, RunResult
 from quorum_core.reviewing.critics import PRESCREEN
 from quorum_core.severity import Severity
-from quorum_core.workspace import Workspace
+from quorum_core.workspace import Tree, Workspace
 
 
 @attrs.frozen(kw_only=True)
@@ -41,15 +41,22 @@ class BaselineFile:
 
 
 class Baseline:
-    def __init__(self, entries: Iterable[Accepted], root: Path) -> None:
+    def __init__(self, entries: Iterable[Accepted], tree: Tree, *, staged: bool = False) -> None:
         self.entries = tuple(entries)
+        self.is_from_base = tree.policy_commit is not None
         self._by_id = {entry.id: entry for entry in self.entries}
-        # An entry follows its code to another file only if its own is gone: a copy is new.
-        self._gone = {e.path for e in self.entries if not os.path.lexists(root / e.path)}
-        self._orphans = {e.anchor: e for e in self.entries if e.path in self._gone}
+        # An entry follows its code to one other file, and only if its own is gone: a copy is new.
+        self._gone = _gone({entry.path for entry in self.entries}, tree, staged)
+        self._heirs: dict[str, Accepted] = {}
+        self._orphans: dict[str, list[Accepted]] = {}
+        for entry in self.entries:
+            if entry.path in self._gone:
+                self._orphans.setdefault(entry.anchor, []).append(entry)
 
     def entry_for(self, finding: Finding) -> Accepted | None:
-        entry = self._by_id.get(finding.id) or self._orphans.get(finding.anchor)
+        entry = self._by_id.get(finding.id) or self._heirs.get(finding.id)
+        if entry is None and self._orphans.get(finding.anchor):
+            entry = self._heirs[finding.id] = self._orphans[finding.anchor].pop()
         return entry if entry and finding.severity.rank <= entry.severity.rank else None
 
     def pruned(self, result: RunResult, *, whole_files: bool) -> Iterator[Accepted]:
@@ -72,10 +79,22 @@ class Baseline:
                 yield attrs.evolve(entry, id=finding.id, path=finding.path)
 
 
-def load_baseline(workspace: Workspace) -> Baseline:
+def _gone(paths: set[str], tree: Tree, staged: bool) -> set[str]:
+    """Under a diff, give only the files that the change itself takes away."""
+    if staged:
+        gone = paths.difference(git.git_paths(tree.root, "ls-files", "-z"))
+    else:
+        gone = {path for path in paths if not os.path.lexists(tree.root / path)}
+    if gone and tree.policy_commit:
+        listing = ("ls-tree", "-rz", "--name-only", tree.policy_commit)
+        return gone.intersection(git.git_paths(tree.root, *listing))
+    return gone
+
+
+def load_baseline(workspace: Workspace, *, staged: bool = False) -> Baseline:
     tree, setting = workspace.tree, workspace.settings.baseline
     document = tree.policy(setting, optional=True) if setting else None
-    return Baseline(_entries(document), tree.root)
+    return Baseline(_entries(document), tree, staged=staged)
 
 
 def _entries(document: Document | None) -> tuple[Accepted, ...]:

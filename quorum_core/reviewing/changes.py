@@ -1,5 +1,7 @@
 """What a diff touches: which files, and which lines in each."""
 
+import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -35,6 +37,8 @@ class Change:
     """The added and altered lines."""
     deletions: frozenset[int] = frozenset()
     """The lines after which text was removed; 0 is the top of the file."""
+    copies: frozenset[int] = frozenset()
+    """Those of `lines` that repeat an old line once more than before."""
 
     def touches(self, line: int, end_line: int) -> bool:
         changed = not self.lines.isdisjoint(range(line, end_line + 1))
@@ -75,16 +79,24 @@ def select(
     for entry in () if staged else targets.untracked(workspace):
         entries[entry.path] = Target(entry.path, before="") if isinstance(entry, Target) else entry
     scopes = [display_path(targets.absolute(tree.cwd, given), tree.root) for given in paths]
-    as_globs = matcher([f"/{scope}" for scope in scopes])
+    literal = {s for s in scopes if s in entries or os.path.lexists(tree.root / s)}
+    as_globs = matcher([f"/{scope}" for scope in scopes if scope not in literal])
     wanted = matcher(patterns) if patterns else lambda path: True
 
     def within(path: str, scope: str) -> bool:
         return PurePosixPath(path).is_relative_to(scope)
 
+    # A misspelt pattern or path, or one that Git does not see, must not read as "no change".
+    if patterns and not any(map(wanted, entries)):
+        targets.select(workspace, [str(tree.root)], patterns)
     for given, scope in zip(paths, scopes, strict=True):
         if not any(within(path, scope) for path in entries):
-            # A misspelt path must not read as "nothing changed there".
-            targets.select(workspace, [given], ())
+            found = {entry.path for entry in targets.select(workspace, [given], ()).entries}
+            if found.isdisjoint([*entries, *git.git_paths(tree.root, "ls-files", "-z")]):
+                raise QuorumError(
+                    f"Git does not track {given} here, so its changes are unknown. "
+                    "Review it without --diff or --staged."
+                )
     return targets.apply_excludes(
         workspace,
         (
@@ -102,6 +114,7 @@ def _changed(workspace: Workspace, base: Base, staged: bool) -> Iterator[Target 
     options += ["--no-relative", "--ignore-submodules=dirty", *(["--cached"] if staged else [])]
     fields = iter(git.git_paths(root, "diff", *options, base.fork, "--"))
     excluded = matcher(workspace.settings.exclude)
+    silenced = [matcher([glob]) for glob in workspace.settings.prescreen_ignore]
     for header in fields:
         old_mode, mode, old_blob, blob, status = header.lstrip(":").split()
         old_path = next(fields)
@@ -117,9 +130,10 @@ def _changed(workspace: Workspace, base: Base, staged: bool) -> Iterator[Target 
         elif not staged and isinstance(entry := targets.file_entry(root, path), Skipped):
             yield entry
         else:
-            # Text that was excluded, or of another kind, has not been reviewed as what it is now.
+            # Text that was excluded, silenced or of another kind was not reviewed as it is now.
+            was_hidden = excluded(old_path) or any(s(old_path) and not s(path) for s in silenced)
             same_kind = PurePosixPath(old_path).suffix == PurePosixPath(path).suffix
-            was_reviewed = old_mode.startswith("100") and same_kind and not excluded(old_path)
+            was_reviewed = old_mode.startswith("100") and same_kind and not was_hidden
             yield Target(path, blob if staged else None, old_blob if was_reviewed else "")
 
 
@@ -146,4 +160,11 @@ def compare(before: Sequence[str], after: Sequence[str]) -> Change:
             deletions.add(edit.dest_start)
         elif edit.tag != "equal":
             lines.update(range(edit.dest_start + 1, edit.dest_end + 1))
-    return Change(frozenset(lines), frozenset(deletions))
+    was, now = (Counter(map(_without_layout, side)) for side in (before, after))
+    texts = {number: _without_layout(after[number - 1]) for number in lines}
+    copies = (number for number, text in texts.items() if text and 0 < was[text] < now[text])
+    return Change(frozenset(lines), frozenset(deletions), frozenset(copies))
+
+
+def _without_layout(line: str) -> str:
+    return " ".join(line.split())

@@ -46,7 +46,7 @@ class Links:
         self.count = 0
         for entry in manifest.entries if manifest else ():
             involved = [side.path for side in entry.sides if side.path in self._targets]
-            is_whole = not any(side in self._missing for side in entry.sides)
+            is_whole = all(self._find(side.path) for side in entry.sides)
             if involved and is_whole and entry.type != THREAT_CONTEXT:
                 self.count += 1
                 for path in involved:
@@ -105,9 +105,7 @@ class Links:
         return self._manifest_artifact(self._manifest)
 
     def _manifest_artifact(self, manifest: Manifest) -> Artifact:
-        tree = self._workspace.tree
-        data = tree.policy_bytes(manifest.path) or b""
-        return Artifact.from_bytes(manifest.path, data, tree.root)
+        return Artifact.from_bytes(manifest.path, manifest.data, self._workspace.tree.root)
 
     def missing_files(self, path: str) -> Sequence[Grounded]:
         """Give the findings that the manifest itself carries, if `path` is the manifest."""

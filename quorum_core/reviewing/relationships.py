@@ -7,10 +7,11 @@ from typing import Any
 
 import attrs
 
-from quorum_core.documents import Document, fold_keys
-from quorum_core.errors import suggest
+from quorum_core import git
+from quorum_core.documents import Document, fold_keys, parse_document
+from quorum_core.errors import QuorumError, suggest
 from quorum_core.files import display_path, is_inside
-from quorum_core.workspace import Workspace
+from quorum_core.workspace import Tree, Workspace
 
 THREAT_CONTEXT = "threat_context"
 
@@ -44,7 +45,7 @@ _TYPES: dict[str, tuple[str, list[dict[str, str]]]] = {
 class Side:
     path: str
     role: str
-    field: tuple[str | int, ...]
+    field: tuple[str | int, ...] = attrs.field(eq=False)
     """Where the manifest names it."""
 
 
@@ -57,26 +58,48 @@ class Relationship:
     """The entry's `scope`, `description` and `context`, as text for a prompt."""
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Manifest:
     path: str
+    data: bytes
     document: Document
+    sides: tuple[Side, ...]
+    """The files that `document` names."""
     entries: tuple[Relationship, ...]
-
-    @property
-    def sides(self) -> list[Side]:
-        return [side for entry in self.entries for side in entry.sides]
 
     def threat_context(self, path: str) -> str:
         threats = [entry for entry in self.entries if entry.type == THREAT_CONTEXT]
         return "\n".join(entry.context for entry in threats if entry.sides[0].path == path)
 
 
-def load_manifest(workspace: Workspace) -> Manifest | None:
+def load_manifest(workspace: Workspace, *, staged: bool) -> Manifest | None:
+    """Under a diff the base's entries stay in force, so a change can only add relationships."""
     tree, setting = workspace.tree, workspace.settings.relationships
     if not setting:
         return None
-    document = tree.required_policy(setting, "Relationships manifest")
+    name = tree.name(tree.root / setting)
+    if staged and git.is_tracked(tree.root, name):
+        data = git.read_blob(tree.root, ":0", name)
+    else:
+        data = attrs.evolve(tree, policy_commit=None).policy_bytes(setting)
+    base = tree.policy(setting, optional=True) if tree.policy_commit else None
+    document = base if data is None else parse_document(data, name)
+    if document is None:
+        raise QuorumError(f"Relationships manifest not found: {name}")
+    own = entries = [] if data is None else _entries(document, tree, setting)
+    if base and base.value != (None if data is None else document.value):
+        # A threat context can talk a critic out of a finding, so only the base's counts.
+        entries = _entries(base, tree, setting) + [e for e in own if e.type != THREAT_CONTEXT]
+    return Manifest(
+        path=display_path(tree.root / setting, tree.root),
+        data=data or b"",
+        document=document,
+        sides=tuple(side for entry in own for side in entry.sides),
+        entries=tuple(dict.fromkeys(entries)),
+    )
+
+
+def _entries(document: Document, tree: Tree, setting: str) -> list[Relationship]:
     document.check_format()
     listed = fold_keys(document.mapping()).get("relationships")
     if not isinstance(listed, list) or not listed:
@@ -85,7 +108,7 @@ def load_manifest(workspace: Workspace) -> Manifest | None:
     boundary = tree.root if path.is_relative_to(tree.root) else path.parent
 
     def locate(field: tuple[str | int, ...], given: object) -> str:
-        if not isinstance(given, str) or not given.strip():
+        if not isinstance(given, str) or not given.strip() or "\0" in given:
             raise document.error(field, "expected the path of a file")
         file = Path(os.path.abspath(path.parent / given.strip().replace("\\", "/")))
         if not is_inside(file, boundary) or ".git" in file.resolve().parts:
@@ -109,7 +132,7 @@ def load_manifest(workspace: Workspace) -> Manifest | None:
         entries.append(
             Relationship(type=kind, question=_TYPES[kind][0], sides=sides, context=context)
         )
-    return Manifest(display_path(path, tree.root), document, tuple(entries))
+    return entries
 
 
 def _spelling(

@@ -38,7 +38,7 @@ class Review:
         for warning in workspace.registry.check_review_is_whole():
             self.warn(warning)
         workspace.registry.get("dispatchers", settings.dispatch)
-        manifest = load_manifest(workspace)
+        manifest = load_manifest(workspace, staged=request.staged)
         self.selection = _select(workspace, request, manifest)
         rubrics = Rubrics(workspace)
         rubrics.check_settings()
@@ -52,7 +52,7 @@ class Review:
             self.warn(f"Second opinions are not shown. {error}")
         self.grading = Grading(
             rules=load_rules(workspace),
-            baseline=load_baseline(workspace),
+            baseline=load_baseline(workspace, staged=request.staged),
             offline=self.panel.offline,
             standings=standings,
             apply_dismissals=settings.apply_dismissals,

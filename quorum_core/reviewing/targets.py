@@ -73,7 +73,7 @@ def absolute(cwd: Path, given: str) -> Path:
     """Resolve the links above the tree, such as macOS's /tmp, but none inside it."""
     path = Path(os.path.abspath(cwd / given))
     for ancestor in (*reversed(path.parents), path):
-        if cwd.is_relative_to(real := ancestor.resolve()) and real != ancestor:
+        if cwd.is_relative_to(real := Path(os.path.realpath(ancestor))) and real != ancestor:
             return absolute(cwd, str(real / path.relative_to(ancestor)))
     return path
 
