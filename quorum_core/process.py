@@ -115,9 +115,11 @@ def run_program(
             _start(read, child.stderr, stderr, False),
         ]
         _start(write, child.stdin)
-        # An owner that ended while the program was starting has missed it.
-        if not any(owner.ended for owner in owners):
-            exited.join(max(0.0, deadline - time.monotonic()))
+        # Short waits notice an owner that ended early, and a signal that another thread received.
+        while exited.is_alive() and not any(owner.ended for owner in owners):
+            if (left := deadline - time.monotonic()) <= 0:
+                break
+            exited.join(min(left, 0.2))
         if any(owner.ended for owner in owners):
             stopped.append(cancelled)
         elif exited.is_alive():

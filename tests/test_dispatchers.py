@@ -1,7 +1,12 @@
 """The built-in dispatch tiers keep the contract that plugins' dispatchers must keep."""
 
+import signal
+import threading
+import time
+
 import pytest
 
+from quorum_core.builtin.dispatch import Threads
 from quorum_core.registry import Registry
 from quorum_core.testing.dispatcher_contract import DispatcherContract
 
@@ -24,3 +29,21 @@ class TestStandard(Tier):
 
 class TestPerformance(Tier):
     name, limit = "performance", 4
+
+
+def test_an_interrupt_that_lands_in_a_worker_does_not_wait_for_the_call():
+    released, waited = threading.Event(), []
+
+    def call(task):
+        time.sleep(0.1)  # until the main thread waits
+        signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        waited.append(not released.wait(20))
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            list(Threads(1).run([None], call))
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        released.set()
+    assert not any(waited)

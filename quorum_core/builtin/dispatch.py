@@ -1,5 +1,6 @@
 """The three dispatch tiers: one, two or four calls at a time."""
 
+import contextlib
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -30,10 +31,17 @@ class Threads:
             threading.Thread(target=work, args=(task,), daemon=True).start()
             running += 1
             while running == self._limit or not finished.empty():
-                yield finished.get()
+                yield _next(finished)
                 running -= 1
         for _ in range(running):
-            yield finished.get()
+            yield _next(finished)
+
+
+def _next(finished: "queue.SimpleQueue[tuple[Task, Outcome]]") -> tuple[Task, Outcome]:
+    """Wake now and then: a signal that the system hands to a worker does not end this wait."""
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return finished.get(timeout=0.2)
 
 
 def lightweight(_: Mapping[str, Any]) -> Threads:
