@@ -1,23 +1,25 @@
 """A real, very small model under llama.cpp's server. It proves the wire, and it cannot review.
 
-Needs the packages xllamacpp, gguf, numpy and huggingface-hub. The first use downloads 270 MB
-from Hugging Face and leaves the converted model in QUORUM_TEST_TOOLS (default `.tox/tools`).
-Run as a script, this module is the converter or the server.
+The first use installs conda-forge's llama.cpp with micromamba and downloads 270 MB from Hugging
+Face. Both stay in QUORUM_TEST_TOOLS (default `.tox/tools`).
 """
 
 import contextlib
-import json
 import os
+import re
 import secrets
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTEXT_TOKENS = 8192
+_BUILD = "9222"
 
 # Taken at import, before the `project` fixture empties the environment.
 _DOWNLOAD_ENV = {
@@ -27,9 +29,18 @@ _DOWNLOAD_ENV = {
     or name.upper().endswith(("_PROXY", "_CA_BUNDLE"))
     or name in ("HF_ENDPOINT", "SYSTEMROOT")
 }
-_TOOLS = Path(os.environ.get("QUORUM_TEST_TOOLS") or Path(__file__).parents[2] / ".tox" / "tools")
-_FILE = _TOOLS.resolve() / "smollm2-135m-instruct-q8_0.gguf"
-_THIS_SCRIPT = [sys.executable, "-P", __file__]
+_MICROMAMBA = shutil.which("micromamba")
+_TOOLS = Path(
+    os.environ.get("QUORUM_TEST_TOOLS") or Path(__file__).parents[2] / ".tox" / "tools"
+).resolve()
+
+# Stops the server when its input closes, so that it ends with the test, even one that was killed.
+_KEEPER = """
+import os, subprocess, sys, threading
+server = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
+threading.Thread(target=lambda: (os.read(0, 1), server.kill()), daemon=True).start()
+server.wait()
+"""
 
 
 class Llama(NamedTuple):
@@ -40,116 +51,60 @@ class Llama(NamedTuple):
 @contextlib.contextmanager
 def llama_server() -> Iterator[Llama]:
     """Serve the model on loopback, behind a key, in a process of its own."""
-    if not _FILE.exists():
-        _fetch()
     key = secrets.token_hex(16)
-    pipe = subprocess.PIPE
-    command = [*_THIS_SCRIPT, "serve", str(_FILE)]
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env={"KEY": key}) as server:
-        try:
-            address = next((line for line in server.stdout if line.startswith("http")), None)
-            assert address, "llama.cpp's server did not start"
-            yield Llama(f"{address.strip()}/v1", key)
-        finally:
-            server.kill()
-
-
-def _fetch() -> None:
-    _FILE.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=_FILE.parent) as scratch:
-        converted = Path(scratch) / _FILE.name
-        env = _DOWNLOAD_ENV | {"HOME": scratch, "HF_HUB_DISABLE_TELEMETRY": "1"}
-        subprocess.run([*_THIS_SCRIPT, "convert", converted], env=env, check=True, timeout=900)
-        converted.replace(_FILE)
-
-
-def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    return Path(hf_hub_download(MODEL, name, token=False))
-
-
-def _convert(target: str) -> None:
-    import gguf
-
-    config = json.loads(_download("config.json").read_bytes())
-    heads, shared_heads = config["num_attention_heads"], config["num_key_value_heads"]
-    writer = gguf.GGUFWriter(target, "llama")
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_head_count(heads)
-    writer.add_head_count_kv(shared_heads)
-    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
-    writer.add_bos_token_id(config["bos_token_id"])
-    writer.add_eos_token_id(config["eos_token_id"])
-    _add_tokenizer(writer)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in _tensors(_download("model.safetensors")):
-        # llama.cpp rotates neighbouring rows of a head, where the original rotates its two halves.
-        if count := {"q_proj": heads, "k_proj": shared_heads}.get(name.split(".")[-2]):
-            halves = weights.reshape(count, 2, -1, weights.shape[1])
-            weights = halves.swapaxes(1, 2).reshape(weights.shape)
-        kind = gguf.GGMLQuantizationType["Q8_0" if weights.ndim == 2 else "F32"]
-        renamed = names.get_name(name, try_suffixes=(".weight",))
-        writer.add_tensor(renamed, gguf.quantize(weights, kind), raw_dtype=kind)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
-
-
-def _add_tokenizer(writer: Any) -> None:
-    from gguf import TokenType
-
-    tokenizer = json.loads(_download("tokenizer.json").read_bytes())
-    vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
-    tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
-    writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    writer.add_token_list(tokens)
-    writer.add_token_types([TokenType["CONTROL" if t in special else "NORMAL"] for t in tokens])
-    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
-    writer.add_add_bos_token(False)
-    settings = json.loads(_download("tokenizer_config.json").read_bytes())
-    writer.add_chat_template(settings["chat_template"])
-
-
-def _tensors(file: Path) -> Iterator[tuple[str, Any]]:
-    """Read safetensors by hand, because numpy has no bfloat16: the upper half of a float32."""
-    import numpy
-
-    data = memoryview(file.read_bytes())
-    start = 8 + int.from_bytes(data[:8], "little")
-    for name, entry in json.loads(bytes(data[8:start])).items():
-        if name != "__metadata__":
-            assert entry["dtype"] == "BF16", entry
-            first, last = entry["data_offsets"]
-            halves = numpy.frombuffer(data[start + first : start + last], "<u2")
-            yield name, (halves.astype("<u4") << 16).view("<f4").reshape(entry["shape"])
-
-
-def _serve(model: str) -> None:
-    import xllamacpp
-
-    params = xllamacpp.CommonParams()
-    params.model.path = model
-    params.model_alias = {MODEL}
-    params.n_ctx = CONTEXT_TOKENS
-    params.hostnames = ["127.0.0.1"]
-    params.api_keys = [os.environ["KEY"]]
-    params.verbosity = 1
-    params.sampling.seed = 1
+    command = [sys.executable, "-I", "-c", _KEEPER, _program(), "--offline", "--no-ui"]
+    command += ["--host", "127.0.0.1", "--port", "0", "--model", _model(), "--alias", MODEL]
     # Threads spin while they wait for each other, so more than the free cores is far slower.
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = 1
-    server = xllamacpp.Server(params)
-    print(server.listening_address, flush=True)
-    # Ends with the test, even one that was killed.
-    sys.stdin.read()
+    command += ["--ctx-size", str(CONTEXT_TOKENS), "--seed", "1", "--threads", "1"]
+    with tempfile.TemporaryDirectory() as home:
+        log = Path(home) / "log"
+        env = {"HOME": home, "LLAMA_API_KEY": key}
+        with (
+            log.open("wb") as out,
+            subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=out, stderr=out, env=env
+            ) as keeper,
+        ):
+            yield Llama(f"{_address(keeper, log)}/v1", key)
 
 
-if __name__ == "__main__":
-    {"convert": _convert, "serve": _serve}[sys.argv[1]](sys.argv[2])
+def _address(keeper: subprocess.Popen, log: Path) -> str:
+    deadline = time.monotonic() + 120
+    while True:
+        said = log.read_text(errors="replace")
+        if ready := re.search(r"server is listening on (http://\S+)\n", said):
+            return ready[1]
+        waiting = keeper.poll() is None and time.monotonic() < deadline
+        assert waiting, f"llama.cpp's server did not start:\n{said}"
+        time.sleep(0.1)
+
+
+def _program() -> Path:
+    folder = _TOOLS / f"llama.cpp-{_BUILD}"
+    if not (folder / "complete").exists():
+        assert _MICROMAMBA, "llama.cpp is installed with micromamba, which is not on PATH"
+        shutil.rmtree(folder, ignore_errors=True)
+        command = [_MICROMAMBA, "create", "--quiet", "--yes", "--prefix", folder]
+        command += ["--override-channels", "--channel", "conda-forge", f"llama.cpp={_BUILD}=cpu*"]
+        with _scratch() as home:
+            env = _DOWNLOAD_ENV | {"HOME": home, "PATH": os.defpath}
+            subprocess.run(command, env=env, check=True, timeout=900)
+        (folder / "complete").touch()
+    return folder / "bin" / "llama-server"
+
+
+def _model() -> Path:
+    file = _TOOLS / "smollm2-135m-instruct-q8_0.gguf"
+    if not file.exists():
+        command = [sys.executable, "-P", Path(__file__).with_name("llama_model.py"), MODEL]
+        with _scratch() as home:
+            converted = Path(home) / file.name
+            env = _DOWNLOAD_ENV | {"HOME": home, "HF_HUB_DISABLE_TELEMETRY": "1"}
+            subprocess.run([*command, converted], env=env, check=True, timeout=900)
+            converted.replace(file)
+    return file
+
+
+def _scratch() -> tempfile.TemporaryDirectory:
+    _TOOLS.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(dir=_TOOLS)
