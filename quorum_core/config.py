@@ -116,7 +116,8 @@ def _anchor_program(entry: ModelConfig, folder: Path) -> ModelConfig:
 
     words = command if isinstance(command, list) else [command]
     # A string is one path, perhaps with spaces, if there is such a file. Else it is several words.
-    if isinstance(command, str) and not (command != (p := anchored(command)) and os.path.isfile(p)):
+    path = anchored(command)
+    if isinstance(command, str) and (path == command or not os.path.isfile(path)):
         with contextlib.suppress(ValueError):
             words = shlex.split(command)
     if (command := [anchored(word) for word in words]) == words:

@@ -6,6 +6,8 @@ import attrs
 
 from quorum_core.severity import Severity
 
+RUNS_FOLDER = ".quorum/runs"
+
 # A field with this mark may be set by the reviewed tree and by a bundle's policy file.
 _POLICY = {"policy": True}
 
@@ -89,7 +91,7 @@ class Settings:
     learning: bool = attrs.field(default=True, metadata=_POLICY)
     memory_path: str = attrs.field(default=".quorum/learning/known_issues.json", metadata=_POLICY)
     cache: bool = attrs.field(default=True, metadata=_POLICY)
-    output_dir: str = attrs.field(default=".quorum/runs", metadata=_POLICY)
+    output_dir: str = attrs.field(default=RUNS_FOLDER, metadata=_POLICY)
     audit_report: bool = attrs.field(default=False, metadata=_POLICY)
     timezone: str | None = attrs.field(default=None, metadata=_POLICY)
     state_store: str = attrs.field(default="sd0x", metadata=_POLICY)

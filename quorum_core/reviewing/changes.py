@@ -1,5 +1,6 @@
 """What a diff touches: which files, and which lines in each."""
 
+import functools
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -86,13 +87,17 @@ def select(
     def within(path: str, scope: str) -> bool:
         return PurePosixPath(path).is_relative_to(scope)
 
+    @functools.cache
+    def known() -> set[str]:
+        return {*entries, *git.git_paths(tree.root, "ls-files", "-z")}
+
     # A misspelt pattern or path, or one that Git does not see, must not read as "no change".
     if patterns and not any(map(wanted, entries)):
         targets.select(workspace, [str(tree.root)], patterns)
     for given, scope in zip(paths, scopes, strict=True):
         if not any(within(path, scope) for path in entries):
             found = {entry.path for entry in targets.select(workspace, [given], ()).entries}
-            if found.isdisjoint([*entries, *git.git_paths(tree.root, "ls-files", "-z")]):
+            if found.isdisjoint(known()):
                 raise QuorumError(
                     f"Git does not track {given} here, so its changes are unknown. "
                     "Review it without --diff or --staged."
@@ -160,11 +165,12 @@ def compare(before: Sequence[str], after: Sequence[str]) -> Change:
             deletions.add(edit.dest_start)
         elif edit.tag != "equal":
             lines.update(range(edit.dest_start + 1, edit.dest_end + 1))
-    was, now = (Counter(map(_without_layout, side)) for side in (before, after))
-    texts = {number: _without_layout(after[number - 1]) for number in lines}
+    was, now = (Counter(map(without_layout, side)) for side in (before, after))
+    texts = {number: without_layout(after[number - 1]) for number in lines}
     copies = (number for number, text in texts.items() if text and 0 < was[text] < now[text])
     return Change(frozenset(lines), frozenset(deletions), frozenset(copies))
 
 
-def _without_layout(line: str) -> str:
+def without_layout(line: str) -> str:
+    """Give a line as it counts for a finding's identity, and so for being a copy."""
     return " ".join(line.split())

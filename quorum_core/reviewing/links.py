@@ -4,6 +4,7 @@ Where both sides of a relationship are targets, they ask the same question, whic
 and each lists the findings that stand in it.
 """
 
+import functools
 import os
 from collections.abc import Callable, Sequence
 
@@ -41,12 +42,13 @@ class Links:
         self._workspace, self._manifest, self._screener = workspace, manifest, screener
         self._model, self._staged = model, staged
         self._targets = {target.path: target for target in selection.targets}
-        self._missing = [s for s in manifest.sides if not self._find(s.path)] if manifest else []
+        find = functools.cache(self._find)
+        self._missing = [s for s in manifest.sides if not find(s.path)] if manifest else []
         self._carried: dict[str, list[Relationship]] = {}
         self.count = 0
         for entry in manifest.entries if manifest else ():
             involved = [side.path for side in entry.sides if side.path in self._targets]
-            is_whole = all(self._find(side.path) for side in entry.sides)
+            is_whole = all(find(side.path) for side in entry.sides)
             if involved and is_whole and entry.type != THREAT_CONTEXT:
                 self.count += 1
                 for path in involved:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from quorum_core.artifact import Artifact
 from quorum_core.quotes import QuoteIndex
-from quorum_core.reviewing.changes import Change
+from quorum_core.reviewing.changes import Change, without_layout
 from quorum_core.task import digest
 
 
@@ -25,7 +25,7 @@ class Source:
 
     @cached_property
     def _stripped(self) -> list[str]:
-        return [" ".join(line.split()) for line in self.lines]
+        return [without_layout(line) for line in self.lines]
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:

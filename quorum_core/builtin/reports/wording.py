@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import PurePath
 
 from quorum_core.result import ArtifactResult, Finding, Opinion, RunResult, Totals
+from quorum_core.settings import RUNS_FOLDER
 from quorum_core.severity import Severity, Status, Verdict
 from quorum_core.text import one_line, plural, printable
 
@@ -177,7 +178,7 @@ class Wording:
 
     def seek_command(self, finding: Finding) -> str:
         runs = PurePath(self._result.run_dir).parent.as_posix()
-        elsewhere = [] if runs == ".quorum/runs" else ["-o", runs]
+        elsewhere = [] if runs == RUNS_FOLDER else ["-o", runs]
         return shlex.join(["quorum", "verdict", "seek", finding.id, *elsewhere])
 
     @staticmethod
