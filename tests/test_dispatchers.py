@@ -9,6 +9,7 @@ import pytest
 from quorum_core.builtin.dispatch import Threads
 from quorum_core.registry import Registry
 from quorum_core.testing.dispatcher_contract import DispatcherContract
+from support.interrupts import interruptible
 
 
 class Tier(DispatcherContract):
@@ -39,11 +40,9 @@ def test_an_interrupt_that_lands_in_a_worker_does_not_wait_for_the_call():
         signal.pthread_kill(threading.get_ident(), signal.SIGINT)
         waited.append(not released.wait(20))
 
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        with pytest.raises(KeyboardInterrupt):
+        with interruptible(), pytest.raises(KeyboardInterrupt):
             list(Threads(1).run([None], call))
     finally:
-        signal.signal(signal.SIGINT, handler)
         released.set()
     assert not any(waited)

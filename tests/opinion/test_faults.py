@@ -14,6 +14,7 @@ import pytest
 from opinion.helpers import SESSION, STORES, answer, seek_arguments
 
 from quorum_core import QuorumError
+from support.interrupts import interruptible
 
 PLACES = {"sd0x": "quorum-verdicts.json", "git-notes": "refs/notes/quorum-verdicts"}
 
@@ -135,13 +136,8 @@ def test_an_interrupt_ends_the_verifier_although_the_caller_lives_on(bench):
     bench.configure(
         models={"program": bench.program | {"command": command}}, verifiers={"claude": ["program"]}
     )
-    # A test run in the background inherits an ignored SIGINT.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
-        try:
-            with pytest.raises(KeyboardInterrupt):
-                bench.seek()
-        finally:
-            signal.signal(signal.SIGINT, handler)
+        with interruptible(), pytest.raises(KeyboardInterrupt):
+            bench.seek()
         assert select.select([reader], [], [], 60)[0] == [reader]
     assert bench.seek().refused

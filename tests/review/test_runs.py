@@ -12,6 +12,7 @@ import pytest
 
 from quorum_core import QuorumError, load_run, review
 from quorum_core.testing import finding
+from support.interrupts import interruptible
 from support.reviews import APP, AVERAGE, SHELL, run, says, use_script
 
 LOGGING = f"""
@@ -75,11 +76,12 @@ def is_running(pid):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_ends_the_children_and_leaves_a_pending_run(batch, number):
     use_script(batch, LOGGING)
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with batch.start(
-        "run", "src", "-d", "quick", "--exit-zero", "--format", "json", env={"PAUSE": "600"}
-    ) as process:
-        signal.signal(signal.SIGINT, previous)
+    with (
+        interruptible(),
+        batch.start(
+            "run", "src", "-d", "quick", "--exit-zero", "--format", "json", env={"PAUSE": "600"}
+        ) as process,
+    ):
         wait_for_calls(batch, process, 1)
         process.send_signal(number)
         result = json.loads(process.communicate(timeout=60)[0])

@@ -17,6 +17,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from support.tools import TOOLS
+
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTEXT_TOKENS = 8192
 _BUILD = "9222"
@@ -30,9 +32,6 @@ _DOWNLOAD_ENV = {
     or name in ("HF_ENDPOINT", "SYSTEMROOT")
 }
 _MICROMAMBA = shutil.which("micromamba")
-_TOOLS = Path(
-    os.environ.get("QUORUM_TEST_TOOLS") or Path(__file__).parents[2] / ".tox" / "tools"
-).resolve()
 
 # Stops the server when its input closes, so that it ends with the test, even one that was killed.
 _KEEPER = """
@@ -80,7 +79,7 @@ def _address(keeper: subprocess.Popen, log: Path) -> str:
 
 
 def _program() -> Path:
-    folder = _TOOLS / f"llama.cpp-{_BUILD}"
+    folder = TOOLS / f"llama.cpp-{_BUILD}"
     if not (folder / "complete").exists():
         assert _MICROMAMBA, "llama.cpp is installed with micromamba, which is not on PATH"
         shutil.rmtree(folder, ignore_errors=True)
@@ -94,7 +93,7 @@ def _program() -> Path:
 
 
 def _model() -> Path:
-    file = _TOOLS / "smollm2-135m-instruct-q8_0.gguf"
+    file = TOOLS / "smollm2-135m-instruct-q8_0.gguf"
     if not file.exists():
         command = [sys.executable, "-P", Path(__file__).with_name("llama_model.py"), MODEL]
         with _scratch() as home:
@@ -106,5 +105,5 @@ def _model() -> Path:
 
 
 def _scratch() -> tempfile.TemporaryDirectory:
-    _TOOLS.mkdir(parents=True, exist_ok=True)
-    return tempfile.TemporaryDirectory(dir=_TOOLS)
+    TOOLS.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(dir=TOOLS)

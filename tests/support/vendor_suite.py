@@ -13,6 +13,7 @@ import quorum_core
 from quorum_core import Adapter, AdapterSpec, Answer, Failure, ModelConfig, QuorumError, Task, Usage
 from quorum_core.testing import Project
 from quorum_core.testing.adapter_contract import AdapterContract, sample_task
+from support.interrupts import interruptible
 from support.vendor_mock import CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS
 from support.vendor_planting import mentions, plant, planted_in
 from support.vendors import KEY, PACKAGES, Hang, HttpError, MockService, Request, Say, VendorCli
@@ -299,14 +300,7 @@ class AgentCliSuite(VendorSuite):
         assert "--from-the-future" in failure.message
         assert "@".join(PACKAGES[cli.name]) in failure.message
 
-    @pytest.fixture
-    def _interruptible(self) -> Iterator[None]:
-        """A shell's background job ignores Ctrl-C, and its children would inherit that."""
-        before = signal.signal(signal.SIGINT, signal.default_int_handler)
-        yield
-        signal.signal(signal.SIGINT, before)
-
-    @pytest.mark.usefixtures("_interruptible")
+    @interruptible()
     def test_ctrl_c_ends_the_programs_and_leaves_no_scratch_folder(
         self, project: Project, review: list[str], backend: MockBackend, mock: MockService
     ) -> None:

@@ -25,6 +25,7 @@ import pytest
 
 from quorum_core import Finished, file_lock, run_program
 from quorum_core.testing import Project
+from support.tools import TOOLS
 from support.vendor_mock import CallTool, Hang, HttpError, MockService, Request, Say
 
 __all__ = [
@@ -51,14 +52,11 @@ KEY = "dummy-key-for-the-mock"
 
 # Read at import, because the `project` fixture empties the environment and npm needs its settings.
 _OUTER_ENV = dict(os.environ)
-_TOOLS = Path(
-    _OUTER_ENV.get("QUORUM_TEST_TOOLS") or Path(__file__).parents[2] / ".tox" / "tools"
-).resolve()
 _QUIET_COPILOT = {
     "COPILOT_OFFLINE": "true",
     "COPILOT_AUTO_UPDATE": "false",
     # Copilot unpacks 235 MB on its first start, so all tests share the place.
-    "COPILOT_CACHE_HOME": str(_TOOLS / "copilot-cache"),
+    "COPILOT_CACHE_HOME": str(TOOLS / "copilot-cache"),
 }
 
 
@@ -75,7 +73,7 @@ def install(name: str) -> Path:
     if not (node and npm):
         _missing("the vendor CLIs need Node and npm, which are not installed")
     package, version = PACKAGES[name]
-    folder = _TOOLS / f"{name}-{version}"
+    folder = TOOLS / f"{name}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     program = folder / "node_modules" / ".bin" / name
     with file_lock(folder / "lock", timeout=900):
