@@ -9,6 +9,7 @@ import pytest
 from quorum_core import review
 from quorum_core.testing import finding
 from support.reviews import AVERAGE, SQL, run, says
+from support.stored import assert_holds
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples" / "review").iterdir())
 REWORDED = {
@@ -25,18 +26,6 @@ def old(project, request):
 
 def stored(project, name):
     return json.loads((project.root / name).read_text(encoding="utf-8"))
-
-
-def assert_holds(present, past):
-    """A later release may add keys, and must keep all else."""
-    if isinstance(past, dict):
-        for key, value in past.items():
-            assert_holds(present[key], value)
-    elif isinstance(past, list):
-        for pair in zip(present, past, strict=True):
-            assert_holds(*pair)
-    else:
-        assert present == past
 
 
 def test_a_run_is_reported_whole(old):

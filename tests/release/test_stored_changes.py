@@ -1,0 +1,68 @@
+"""Reviews of a change that a release saved. The samples are never regenerated."""
+
+import json
+import shutil
+
+import pytest
+from release.sample_change import SAMPLES, findings_for, make_repository, models
+
+from quorum_core import review
+from support.stored import assert_holds
+
+RUNS = ("finished", "pending", "staged")
+CROSS_CHECK = {"model": "scripted", "cross_check": True, "verifiers": {"claude": ["other"]}}
+
+
+@pytest.fixture(params=sorted(SAMPLES.glob("format-*")), ids=lambda folder: folder.name)
+def old(project, request):
+    make_repository(project, request.param)
+    shutil.copytree(request.param / "runs", project.root / ".quorum" / "runs")
+    return project
+
+
+def saved(project, run, name="verdict.json"):
+    return json.loads((project.root / ".quorum" / "runs" / run / name).read_text("utf-8"))
+
+
+def ids_in(document):
+    return {found["id"] for artifact in document["artifacts"] for found in artifact["findings"]}
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_run_is_reported_whole(old, run):
+    assert_holds(old.quorum("report", run, "--format", "json").json, saved(old, run))
+    assert "The first item is left out" in old.quorum("report", run).stdout
+
+
+@pytest.mark.parametrize(("run", "exit_code"), [("pending", 3), ("staged", 0)])
+def test_a_run_verifies(old, run, exit_code):
+    done = old.quorum("verify", run, "--format", "json")
+    assert done.json["problems"] == []
+    assert done.exit_code == exit_code
+
+
+def test_a_finished_run_resumes_to_the_same_findings_without_a_call(old):
+    before = saved(old, "finished")
+    critic, verifier = models()
+    result = review(resume="finished", plugins=[critic, verifier], **CROSS_CHECK)
+    assert critic.tasks + verifier.tasks == []
+    assert_holds(json.loads(result.to_json())["artifacts"], before["artifacts"])
+
+
+def test_a_pending_run_keeps_its_answers_and_is_finished_by_the_host(old):
+    before = saved(old, "pending")
+    waiting = old.quorum("run", "--resume", "pending", "--format", "json")
+    assert waiting.exit_code == 3
+    assert waiting.json["pending"] == before["pending"]
+    for key in before["pending"]:
+        task = saved(old, "pending", f"tasks/{key}.json")
+        answer = {"findings": findings_for(task["path"], task["critic"])}
+        old.write(f".quorum/runs/pending/answers/{key}.json", json.dumps(answer))
+    done = old.quorum("run", "--resume", "pending", "--format", "json")
+    assert (done.json["verdict"], done.json["status"]) == ("REVISE", "COMPLETE")
+    assert ids_in(before) < ids_in(done.json) < ids_in(saved(old, "finished"))
+
+
+def test_a_new_review_gives_the_findings_their_old_ids(old):
+    result = review(diff="main", model="scripted", relationships="related.yaml", plugins=models())
+    assert {found.id for found in result.findings} == ids_in(saved(old, "finished"))

@@ -1,0 +1,1 @@
+LEGACY_RATE = 3

@@ -1,0 +1,2 @@
+relationships:
+  - {type: documents, source: orders.py, docs: orders.md}
