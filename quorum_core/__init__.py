@@ -7,19 +7,16 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from quorum_core.agent_cli import AgentCli, failure_kind
     from quorum_core.api.opinions import seek_verdict, verdict_status
     from quorum_core.api.reviews import load_run, load_settings, prescreen, render, review
     from quorum_core.artifact import Artifact
     from quorum_core.builtin.reports.wording import Wording, log_safe
     from quorum_core.checks import Claim, Hit, Skip
     from quorum_core.cli.progress import progress
-    from quorum_core.documents import Document, read_document
+    from quorum_core.config.keys import find_key
+    from quorum_core.config.settings import ModelConfig, Price, Settings
     from quorum_core.errors import QuorumError, StaleStateError
     from quorum_core.events import Event
-    from quorum_core.families import model_family
-    from quorum_core.files import file_lock, write_atomic
-    from quorum_core.git import run_git
     from quorum_core.hookspecs import (
         Adapter,
         AdapterSpec,
@@ -40,46 +37,47 @@ if TYPE_CHECKING:
         hookimpl,
         lazy,
     )
-    from quorum_core.keys import find_key
+    from quorum_core.model.agent_cli import AgentCli, failure_kind
+    from quorum_core.model.families import model_family
+    from quorum_core.model.prices import list_price
     from quorum_core.opinion.report import SecondOpinion
-    from quorum_core.prices import list_price
-    from quorum_core.process import Finished, run_program
-    from quorum_core.prompting import delimit
     from quorum_core.result import ArtifactResult, Finding, Fix, PrescreenResult, RunResult
     from quorum_core.rubric import Rubric
-    from quorum_core.settings import ModelConfig, Price, Settings
     from quorum_core.severity import Severity, Status, Verdict
+    from quorum_core.system.documents import Document, read_document
+    from quorum_core.system.files import file_lock, write_atomic
+    from quorum_core.system.git import run_git
+    from quorum_core.system.process import Finished, run_program
     from quorum_core.task import Answer, Failure, Task, Usage
-    from quorum_core.text import markdown_text, one_line, printable
+    from quorum_core.text import delimit, markdown_text, one_line, printable
 
 _MODULES = {
-    "agent_cli": "AgentCli failure_kind",
+    "model.agent_cli": "AgentCli failure_kind",
     "api.opinions": "seek_verdict verdict_status",
     "api.reviews": "load_run load_settings prescreen render review",
     "artifact": "Artifact",
     "builtin.reports.wording": "Wording log_safe",
     "checks": "Claim Hit Skip",
     "cli.progress": "progress",
-    "documents": "Document read_document",
+    "system.documents": "Document read_document",
     "errors": "QuorumError StaleStateError",
     "events": "Event",
-    "families": "model_family",
-    "files": "file_lock write_atomic",
-    "git": "run_git",
+    "model.families": "model_family",
+    "system.files": "file_lock write_atomic",
+    "system.git": "run_git",
     "hookspecs": "Adapter AdapterSpec CodeCritic CommandSpec CriticSpec Dispatcher "
     "DispatcherSpec Fixer FixerSpec FormatSpec Renderer Rule RuleSpec StateStore "
     "StoreSpec Workbench hookimpl lazy",
-    "keys": "find_key",
+    "config.keys": "find_key",
     "opinion.report": "SecondOpinion",
-    "prices": "list_price",
-    "process": "Finished run_program",
-    "prompting": "delimit",
+    "model.prices": "list_price",
+    "system.process": "Finished run_program",
     "result": "ArtifactResult Finding Fix PrescreenResult RunResult",
     "rubric": "Rubric",
-    "settings": "ModelConfig Price Settings",
+    "config.settings": "ModelConfig Price Settings",
     "severity": "Severity Status Verdict",
     "task": "Answer Failure Task Usage",
-    "text": "markdown_text one_line printable",
+    "text": "delimit markdown_text one_line printable",
 }
 
 __all__ = [

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
     from quorum_core.artifact import Artifact
     from quorum_core.checks import Claim, Hit, Skip
+    from quorum_core.config.settings import ModelConfig, Price
     from quorum_core.result import ArtifactResult, Fix, RunResult
     from quorum_core.rubric import Rubric
-    from quorum_core.settings import ModelConfig, Price
     from quorum_core.task import Answer, Failure, Task
 
 hookspec = pluggy.HookspecMarker("quorum")

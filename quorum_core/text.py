@@ -1,6 +1,7 @@
 """Turning bytes into text, and untrusted text into something safe to show."""
 
 import codecs
+import hashlib
 import re
 
 from quorum_core.errors import QuorumError
@@ -86,6 +87,15 @@ def markdown_text(text: str) -> str:
     """Give `text` as one line that Markdown renders literally."""
     escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text, limit=10_000))
     return _BLOCK_OPENER.sub(r"\1\\", escaped, count=1)
+
+
+def delimit(label: str, text: str) -> str:
+    """Wrap `text` in markers that it cannot close.
+
+    The marker holds the text's own hash. A random one would do too, but would defeat caching.
+    """
+    tag = f"{label}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
+    return f"<{tag}>\n{text}\n</{tag}>"
 
 
 def plural(count: int, noun: str) -> str:

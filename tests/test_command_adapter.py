@@ -12,7 +12,7 @@ import pytest
 
 from quorum_core import Failure, ModelConfig, QuorumError, review, run_program
 from quorum_core.builtin.adapters import CommandAdapter
-from quorum_core.process import Programs
+from quorum_core.system.process import Programs
 from quorum_core.testing import finding
 from quorum_core.testing.adapter_contract import AdapterContract, sample_task
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from quorum_core.config.workspace import Tree, open_workspace
 from quorum_core.events import Listener, ignore
 from quorum_core.opinion import gate
 from quorum_core.opinion.records import Intent
@@ -11,7 +12,6 @@ from quorum_core.opinion.seeking import Seeker
 from quorum_core.opinion.sessions import calling_agent
 from quorum_core.opinion.subjects import Request, choice
 from quorum_core.registry import Registry
-from quorum_core.workspace import Tree, open_workspace
 
 PathLike = str | os.PathLike[str]
 
@@ -44,7 +44,7 @@ def seek_verdict(
     seeker = Seeker(workspace, session, on_event or ignore)
     finding = None
     if finding_id is not None:
-        from quorum_core.reviewing.runs import find_finding
+        from quorum_core.reviewing.saved.folder import find_finding
 
         finding = find_finding(workspace, finding_id)
     request = Request(

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 
 import click
 
+from quorum_core.config.settings import Settings
+from quorum_core.config.workspace import Tree, open_workspace
 from quorum_core.errors import QuorumError
 from quorum_core.events import Event, Listener, ignore
 from quorum_core.registry import Registry
 from quorum_core.result import PrescreenResult, RunResult
 from quorum_core.reviewing import request as requests
-from quorum_core.reviewing.execution import execute
+from quorum_core.reviewing.context import Review
+from quorum_core.reviewing.pipeline import execute
 from quorum_core.reviewing.request import Request
-from quorum_core.reviewing.review import Review
-from quorum_core.reviewing.runs import RunFolder
+from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.reviewing.screen_only import screen_files
-from quorum_core.settings import Settings
-from quorum_core.workspace import Tree, open_workspace
 
 StrPath = str | os.PathLike[str]
 

@@ -5,7 +5,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from quorum_core.bundled import DATA
+from quorum_core.config.bundled import DATA
 from quorum_core.hookspecs import (
     AdapterSpec,
     CommandSpec,

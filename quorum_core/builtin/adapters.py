@@ -4,10 +4,10 @@ import json
 import shlex
 import shutil
 
+from quorum_core.config.settings import ModelConfig, Price
 from quorum_core.errors import QuorumError
-from quorum_core.families import model_family
-from quorum_core.process import run_program
-from quorum_core.settings import ModelConfig, Price
+from quorum_core.model.families import model_family
+from quorum_core.system.process import run_program
 from quorum_core.task import Answer, Failure, FailureKind, Task
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from quorum_core import git
 from quorum_core.errors import QuorumError, StaleStateError
-from quorum_core.files import file_lock, make_folder, write_atomic
+from quorum_core.system import git
+from quorum_core.system.files import file_lock, make_folder, write_atomic
 
 _FOLDER = ".sd0x"
 

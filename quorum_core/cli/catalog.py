@@ -8,13 +8,13 @@ import click
 from click.shell_completion import CompletionItem
 
 from quorum_core.cli import common
-from quorum_core.config import names_a_file
-from quorum_core.documents import Document, read_document
+from quorum_core.config.layers import names_a_file
+from quorum_core.config.settings import Settings
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
 from quorum_core.registry import Registry
-from quorum_core.settings import Settings
+from quorum_core.system.documents import Document, read_document
 from quorum_core.text import one_line
-from quorum_core.workspace import Workspace
 
 Loader = Callable[[Workspace, str], Mapping[str, Any]]
 

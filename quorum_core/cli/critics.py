@@ -8,10 +8,10 @@ from typing import Any
 import attrs
 
 from quorum_core.cli.catalog import catalog, source_of
+from quorum_core.config.workspace import Workspace
 from quorum_core.hookspecs import CriticSpec
 from quorum_core.reviewing.critics import PLACEHOLDERS, load_critic
 from quorum_core.text import one_line, printable
-from quorum_core.workspace import Workspace
 
 _BRACED = re.compile(r"\{+\s*([\w-]+)\s*\}+")
 

@@ -28,7 +28,7 @@ class _PluginGroup(click.Group):
             return cast(click.Command, builtin[cmd_name].factory())
         if ctx.resilient_parsing and cmd_name not in registry.names("commands"):
             return None
-        from quorum_core.workspace import Tree, apply_disabled_plugins
+        from quorum_core.config.workspace import Tree, apply_disabled_plugins
 
         apply_disabled_plugins(registry, Tree.at())
         return cast(click.Command, registry.build("commands", cmd_name))
@@ -46,7 +46,7 @@ def quorum() -> None:
 
     A pass means that the work was reviewed, and every finding points at real text.
     """
-    from quorum_core.system import termination_signals
+    from quorum_core.system.platform import termination_signals
 
     # Treat SIGTERM like Ctrl-C, so that children are ended and answers are kept.
     for number in termination_signals():
@@ -106,7 +106,7 @@ def _exit(code: int) -> NoReturn:
 
 
 def _fail(message: str) -> int:
-    from quorum_core.keys import without_keys
+    from quorum_core.config.keys import without_keys
     from quorum_core.text import one_line
 
     with contextlib.suppress(OSError):

@@ -11,9 +11,9 @@ import click
 
 from quorum_core import scaffold
 from quorum_core.cli import common
+from quorum_core.config.workspace import Tree, apply_disabled_plugins
 from quorum_core.registry import Registry
 from quorum_core.text import one_line
-from quorum_core.workspace import Tree, apply_disabled_plugins
 
 
 @click.group("plugins")

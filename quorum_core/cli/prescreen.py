@@ -9,7 +9,7 @@ from quorum_core.cli import common
 from quorum_core.cli.progress import progress
 from quorum_core.result import PrescreenResult, RuleResult
 from quorum_core.reviewing.screen_only import screen_files
-from quorum_core.screening import SYNTAX_RULES
+from quorum_core.screen.screener import SYNTAX_RULES
 from quorum_core.severity import Status
 from quorum_core.text import markdown_text, one_line, plural
 

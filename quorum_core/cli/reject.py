@@ -4,10 +4,10 @@ import getpass
 
 import click
 
-from quorum_core import git
 from quorum_core.cli import common
-from quorum_core.reviewing.execution import local_time
-from quorum_core.reviewing.runs import RunFolder
+from quorum_core.reviewing.pipeline import local_time
+from quorum_core.reviewing.saved.folder import RunFolder
+from quorum_core.system import git
 
 
 @click.command("reject")

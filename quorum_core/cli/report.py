@@ -3,7 +3,7 @@
 import click
 
 from quorum_core.cli import common
-from quorum_core.reviewing.runs import RunFolder
+from quorum_core.reviewing.saved.folder import RunFolder
 
 
 @click.command("report")

@@ -7,11 +7,11 @@ from typing import Any
 import attrs
 
 from quorum_core.cli.catalog import catalog, source_of
-from quorum_core.documents import Document, FieldPath, fold_keys
+from quorum_core.config.workspace import Workspace
 from quorum_core.reviewing.rubrics import Rubrics
 from quorum_core.rubric import Criterion, Rubric
+from quorum_core.system.documents import Document, FieldPath, fold_keys
 from quorum_core.text import one_line
-from quorum_core.workspace import Workspace
 
 
 def _examine(workspace: Workspace, reference: str) -> None:

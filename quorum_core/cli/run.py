@@ -10,14 +10,14 @@ import click
 from quorum_core.api.reviews import set_up
 from quorum_core.cli import common
 from quorum_core.cli.progress import progress
+from quorum_core.config.workspace import Tree
 from quorum_core.result import RunResult
+from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.estimate import ASSUMED_SECONDS_PER_CALL, Estimate, estimate
-from quorum_core.reviewing.execution import Interrupted, execute
+from quorum_core.reviewing.pipeline import Interrupted, execute
 from quorum_core.reviewing.request import Request
-from quorum_core.reviewing.review import Review
 from quorum_core.severity import Severity, Status
 from quorum_core.text import one_line, plural
-from quorum_core.workspace import Tree
 
 _CONFIRM_ABOVE_FILES = 25
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import click
 
 from quorum_core.cli import common
+from quorum_core.config.workspace import Tree
 from quorum_core.setup import installer
 from quorum_core.setup.agents import AGENTS
 from quorum_core.text import printable
-from quorum_core.workspace import Tree
 
 _DONE = {"create": "Created", "update": "Updated", "remove": "Removed", "keep": "Kept"}
 

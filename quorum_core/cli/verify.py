@@ -6,11 +6,11 @@ import click
 from quorum_core.api.reviews import set_up
 from quorum_core.cli import common
 from quorum_core.cli.progress import progress
+from quorum_core.config.workspace import Tree
 from quorum_core.reviewing.request import Request
-from quorum_core.reviewing.verification import verify
+from quorum_core.reviewing.saved.replay import verify
 from quorum_core.severity import Status
 from quorum_core.text import one_line, plural
-from quorum_core.workspace import Tree
 
 
 @click.command("verify")

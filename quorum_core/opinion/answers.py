@@ -4,11 +4,11 @@ import typing
 from typing import Any
 
 from quorum_core.errors import QuorumError
+from quorum_core.model.replies import BrokenReplyError, read_json
 from quorum_core.opinion.evidence import Evidence
 from quorum_core.opinion.lookups import Lookup, split_range
 from quorum_core.opinion.records import Assessment, Impact, Judgement
-from quorum_core.opinion.visible import Files
-from quorum_core.replies import BrokenReplyError, read_json
+from quorum_core.repo.view import Files
 from quorum_core.text import one_line, plural
 
 _MAX_CITATIONS = 100

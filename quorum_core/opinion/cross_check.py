@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from quorum_core import git
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.models import Models
+from quorum_core.model.models import Models
 from quorum_core.opinion.decision import decide
 from quorum_core.opinion.interview import hear
 from quorum_core.opinion.packet import Packet
@@ -12,11 +12,11 @@ from quorum_core.opinion.records import Intent, State
 from quorum_core.opinion.report import summarise
 from quorum_core.opinion.routing import Route, Router
 from quorum_core.opinion.subjects import from_finding
-from quorum_core.opinion.visible import Files
+from quorum_core.repo.view import Files
 from quorum_core.result import Finding, Opinion
-from quorum_core.screening import Screener
+from quorum_core.screen.screener import Screener
+from quorum_core.system import git
 from quorum_core.task import Failure, Outcomes, Step
-from quorum_core.workspace import Workspace
 
 CRITIC = "cross_check"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import attrs
 
-from quorum_core.files import OWN_FOLDERS
-from quorum_core.git import run_git
+from quorum_core.system.files import OWN_FOLDERS
+from quorum_core.system.git import run_git
 from quorum_core.task import digest
 
 _STATUS = (

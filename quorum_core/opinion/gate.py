@@ -12,7 +12,7 @@ from quorum_core.opinion.sessions import current_session
 from quorum_core.text import one_line
 
 if TYPE_CHECKING:
-    from quorum_core.workspace import Workspace
+    from quorum_core.config.workspace import Workspace
 
 
 def open_journal(workspace: "Workspace", session: str | None) -> Journal:

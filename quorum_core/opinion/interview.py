@@ -1,13 +1,13 @@
 """Questioning the verifiers, as a step that can be replayed from the answers so far."""
 
-from quorum_core.models import Model
+from quorum_core.model.models import Model
+from quorum_core.model.replies import BrokenReplyError
 from quorum_core.opinion.answers import judge, lookups_in, read_answer
 from quorum_core.opinion.lookups import Lookup, serve
 from quorum_core.opinion.packet import SCHEMA, SYSTEM, Packet
 from quorum_core.opinion.records import Hearing, Judgement
 from quorum_core.opinion.routing import Route
-from quorum_core.opinion.visible import Files
-from quorum_core.replies import BrokenReplyError
+from quorum_core.repo.view import Files
 from quorum_core.task import Failure, Outcomes, Step, Task, token_ceiling
 
 MAX_ROUNDS = 8

@@ -7,9 +7,8 @@ import attrs
 
 from quorum_core.errors import QuorumError
 from quorum_core.opinion.packet import fitting, show_file
-from quorum_core.opinion.visible import Files
-from quorum_core.prompting import delimit
-from quorum_core.text import one_line
+from quorum_core.repo.view import Files
+from quorum_core.text import delimit, one_line
 
 _RANGE = re.compile(r"(.+):\s*L?(\d{1,9})(?:\s*[-–]\s*L?(\d{1,9}))?\s*", re.DOTALL)
 _MATCH_WIDTH = 300

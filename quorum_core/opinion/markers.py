@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from quorum_core.errors import QuorumError
-from quorum_core.files import file_lock, make_folder, write_json
+from quorum_core.system.files import file_lock, make_folder, write_json
 
 
 class Markers:

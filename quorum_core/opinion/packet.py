@@ -7,9 +7,9 @@ from typing import Any
 import attrs
 
 from quorum_core.opinion.records import Subject
-from quorum_core.opinion.visible import File, Files
-from quorum_core.prompting import delimit
+from quorum_core.repo.view import File, Files
 from quorum_core.task import token_ceiling
+from quorum_core.text import delimit
 
 SYSTEM = """\
 You judge one claim about the files of a repository. Someone else made the claim, and nobody has \

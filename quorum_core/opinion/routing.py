@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from quorum_core.config.keys import without_keys
 from quorum_core.errors import QuorumError, describe
-from quorum_core.families import canonical_family, model_family
-from quorum_core.keys import without_keys
-from quorum_core.models import Model, Models
+from quorum_core.model.families import canonical_family, model_family
+from quorum_core.model.models import Model, Models
 from quorum_core.text import one_line
 
 USER, UNKNOWN, TOOL = "user", "unknown", "tool"

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import attrs
 
-from quorum_core.caller import Caller
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
 from quorum_core.events import Event, Listener, ignore
 from quorum_core.hookspecs import Dispatcher
-from quorum_core.models import Models
+from quorum_core.model.caller import Caller
+from quorum_core.model.models import Models
 from quorum_core.opinion import transitions
 from quorum_core.opinion.fingerprint import relative_to, take_snapshot
 from quorum_core.opinion.gate import open_journal
@@ -20,11 +21,10 @@ from quorum_core.opinion.records import Attempt, Hearing, Identity, Intent, Ledg
 from quorum_core.opinion.report import SecondOpinion, report
 from quorum_core.opinion.routing import Route, Router
 from quorum_core.opinion.subjects import MAX_PATHS, Request, check_length
-from quorum_core.opinion.visible import Files
-from quorum_core.screening import Screener
+from quorum_core.repo.view import Files
+from quorum_core.screen.screener import Screener
 from quorum_core.task import Failure, Outcome
 from quorum_core.text import one_line
-from quorum_core.workspace import Workspace
 
 CRITIC = "verifier"
 

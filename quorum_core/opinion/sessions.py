@@ -3,7 +3,7 @@
 import os
 
 from quorum_core.errors import QuorumError
-from quorum_core.system import terminal_session
+from quorum_core.system.platform import terminal_session
 
 # Each agent's session variable comes first, then the others that mark its shell.
 _VARIABLES = {

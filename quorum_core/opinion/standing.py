@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import attrs
 
-from quorum_core.git import git_paths
+from quorum_core.config.workspace import Workspace
 from quorum_core.opinion.markers import Markers
 from quorum_core.result import Opinion
 from quorum_core.severity import Severity
-from quorum_core.workspace import Workspace
+from quorum_core.system.git import git_paths
 
 
 @attrs.frozen

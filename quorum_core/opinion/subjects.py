@@ -14,8 +14,8 @@ from quorum_core.errors import QuorumError
 from quorum_core.opinion.records import Source, Subject
 from quorum_core.opinion.routing import UNKNOWN
 from quorum_core.opinion.thresholds import PRIORITY_OF, Priority
-from quorum_core.opinion.visible import File, Files
-from quorum_core.quotes import NOT_FOUND
+from quorum_core.repo.quotes import NOT_FOUND
+from quorum_core.repo.view import File, Files
 from quorum_core.result import Finding
 from quorum_core.task import digest
 from quorum_core.text import one_line

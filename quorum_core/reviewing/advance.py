@@ -11,7 +11,7 @@ from quorum_core.reviewing.baseline import Baseline
 from quorum_core.reviewing.consult import Returned, consult
 from quorum_core.reviewing.evidence import Grounded
 from quorum_core.reviewing.merge import merge
-from quorum_core.reviewing.plan import Question
+from quorum_core.reviewing.prompts import Question
 from quorum_core.reviewing.source import Source
 from quorum_core.reviewing.verdict import VerdictRules, artifact_status, verdict_under
 from quorum_core.rubric import Rubric

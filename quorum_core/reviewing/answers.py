@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from quorum_core.checks import Claim
-from quorum_core.replies import BrokenReplyError, read_json
+from quorum_core.model.replies import BrokenReplyError, read_json
 from quorum_core.severity import Severity
 
 MAX_FINDINGS = 10_000

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import attrs
 
-from quorum_core import git
-from quorum_core.documents import Document, read_document
+from quorum_core.config.workspace import Tree, Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.files import file_lock, make_folder, make_ignored_folder, write_json
 from quorum_core.result import Finding, RunResult
 from quorum_core.reviewing.critics import PRESCREEN
 from quorum_core.severity import Severity
-from quorum_core.workspace import Tree, Workspace
+from quorum_core.system import git
+from quorum_core.system.documents import Document, read_document
+from quorum_core.system.files import file_lock, make_folder, make_ignored_folder, write_json
 
 
 @attrs.frozen(kw_only=True)

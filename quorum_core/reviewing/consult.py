@@ -6,14 +6,14 @@ from typing import Generic, TypeVar
 
 import attrs
 
-from quorum_core.prompting import delimit
-from quorum_core.replies import BrokenReplyError
+from quorum_core.model.replies import BrokenReplyError
 from quorum_core.result import Rejected
 from quorum_core.reviewing.answers import Malformed, Stated, read_answer
-from quorum_core.reviewing.concerns import likeness
 from quorum_core.reviewing.evidence import Grounded, ground
-from quorum_core.reviewing.plan import Question
+from quorum_core.reviewing.likeness import likeness
+from quorum_core.reviewing.prompts import Question
 from quorum_core.task import Answer, Failure, Outcomes, Step, Task, digest
+from quorum_core.text import delimit
 
 T = TypeVar("T")
 

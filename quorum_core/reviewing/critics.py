@@ -7,14 +7,14 @@ from typing import Any
 
 import attrs
 
-from quorum_core.bundled import DATA
-from quorum_core.config import names_a_file
-from quorum_core.documents import Document, fold_keys, read_document
+from quorum_core.config.bundled import DATA
+from quorum_core.config.layers import names_a_file
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import suggest
 from quorum_core.hookspecs import CriticSpec
 from quorum_core.rubric import Criterion, Rubric
 from quorum_core.severity import Severity
-from quorum_core.workspace import Workspace
+from quorum_core.system.documents import Document, fold_keys, read_document
 
 PRESCREEN = "prescreen"
 CROSS_CONSISTENCY = "cross_consistency"

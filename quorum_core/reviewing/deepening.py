@@ -8,19 +8,19 @@ import attrs
 
 from quorum_core.artifact import Artifact
 from quorum_core.errors import QuorumError
-from quorum_core.files import make_folder, write_atomic
 from quorum_core.hookspecs import Fixer
-from quorum_core.replies import read_json
+from quorum_core.model.replies import read_json
+from quorum_core.model.runner import Runner
+from quorum_core.repo import targets
+from quorum_core.repo.targets import Target
 from quorum_core.result import ArtifactResult, Finding, Opinion
-from quorum_core.reviewing import targets
 from quorum_core.reviewing.advance import Snapshot, advance
 from quorum_core.reviewing.consult import ask
-from quorum_core.reviewing.review import Review
-from quorum_core.reviewing.runner import Runner
-from quorum_core.reviewing.runs import RunFolder
-from quorum_core.reviewing.targets import Target
+from quorum_core.reviewing.context import Review
+from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.reviewing.verdict import verdict_under
 from quorum_core.severity import Severity, Status
+from quorum_core.system.files import make_folder, write_atomic
 from quorum_core.task import Failure, Outcomes, Step, digest
 
 DISPUTED = "disputed by the cross-check"

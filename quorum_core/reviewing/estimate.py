@@ -4,11 +4,11 @@ import json
 
 import attrs
 
+from quorum_core.model.budget import worst_case
+from quorum_core.model.cache import Cache
 from quorum_core.result import Skipped
-from quorum_core.reviewing.cache import Cache
-from quorum_core.reviewing.ledger import worst_case
-from quorum_core.reviewing.review import Review
-from quorum_core.reviewing.runs import RunFolder
+from quorum_core.reviewing.context import Review
+from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.task import estimate_tokens
 
 ASSUMED_OUTPUT_TOKENS = 600

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 
 from quorum_core.checks import Claim
-from quorum_core.quotes import NO_EVIDENCE, NOT_FOUND, Span
+from quorum_core.repo.quotes import NO_EVIDENCE, NOT_FOUND, Span
 from quorum_core.result import Quote, Rejected
 from quorum_core.reviewing.answers import Stated
 from quorum_core.reviewing.source import Source

@@ -9,13 +9,13 @@ from typing import Any
 
 import attrs
 
-from quorum_core import git
-from quorum_core.documents import Document, fold_keys, read_document
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.files import file_lock, make_folder, make_ignored_folder, write_json
 from quorum_core.result import Finding
-from quorum_core.reviewing.concerns import likeness
-from quorum_core.workspace import Workspace
+from quorum_core.reviewing.likeness import likeness
+from quorum_core.system import git
+from quorum_core.system.documents import Document, fold_keys, read_document
+from quorum_core.system.files import file_lock, make_folder, make_ignored_folder, write_json
 
 MANDATORY_AT = 3
 MAX_PATTERNS = 20

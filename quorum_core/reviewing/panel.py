@@ -2,12 +2,12 @@
 
 import attrs
 
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError, suggest
 from quorum_core.hookspecs import CodeCritic, CriticSpec
-from quorum_core.models import Model, Models
+from quorum_core.model.models import Model, Models
 from quorum_core.reviewing.critics import CROSS_CONSISTENCY, load_critic
-from quorum_core.reviewing.plan import Seat
-from quorum_core.workspace import Workspace
+from quorum_core.reviewing.prompts import Seat
 
 _FULL_PANEL = ("correctness", "completeness", "security", "code_hygiene")
 

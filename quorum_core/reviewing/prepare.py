@@ -6,28 +6,28 @@ import attrs
 
 from quorum_core.artifact import Artifact
 from quorum_core.checks import Claim, Hit, Skip
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import describe
 from quorum_core.events import Event, Listener
 from quorum_core.hookspecs import CodeCritic
+from quorum_core.repo import changes, targets
+from quorum_core.repo.changes import Change
+from quorum_core.repo.targets import Target
 from quorum_core.result import Rejected, RuleResult, Skipped
-from quorum_core.reviewing import changes, targets
 from quorum_core.reviewing.advance import Grading, Snapshot
-from quorum_core.reviewing.changes import Change
 from quorum_core.reviewing.consult import Returned
 from quorum_core.reviewing.critics import PRESCREEN
 from quorum_core.reviewing.evidence import TOOL, Grounded, ground_at_line, line_span
-from quorum_core.reviewing.links import Links
 from quorum_core.reviewing.memory import Pattern
 from quorum_core.reviewing.panel import Panel
-from quorum_core.reviewing.plan import Brief, Question, plan
+from quorum_core.reviewing.prompts import Brief, Question, plan
+from quorum_core.reviewing.relationships.links import Links
 from quorum_core.reviewing.rubrics import Rubrics
 from quorum_core.reviewing.source import Source
-from quorum_core.reviewing.targets import Target
 from quorum_core.rubric import Rubric
-from quorum_core.screening import CREDENTIALS_RULE, SYNTAX_RULES, Screened, Screener
+from quorum_core.screen.screener import CREDENTIALS_RULE, SYNTAX_RULES, Screened, Screener
 from quorum_core.task import Failure
 from quorum_core.text import one_line
-from quorum_core.workspace import Workspace
 
 # Each finding on a line with a secret costs a slow hash, so one finding stands for the rest.
 MAX_FINDINGS_PER_RULE = 20

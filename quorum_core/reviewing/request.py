@@ -8,20 +8,20 @@ from typing import Any
 
 import attrs
 
-from quorum_core.config import make_layer, merge
-from quorum_core.documents import Document
+from quorum_core.config.keys import MASK, without_keys
+from quorum_core.config.layers import make_layer, merge
+from quorum_core.config.settings import POLICY_KEYS, Settings
+from quorum_core.config.workspace import Tree, Workspace, flag_layer, open_workspace
 from quorum_core.errors import QuorumError
-from quorum_core.files import display_path, is_inside, write_json
-from quorum_core.keys import MASK, without_keys
-from quorum_core.models import HOST
+from quorum_core.model.models import HOST
 from quorum_core.registry import Registry
-from quorum_core.reviewing.changes import Base, resolve_base
-from quorum_core.reviewing.runs import SETTINGS, RunFolder
+from quorum_core.repo.changes import Base, resolve_base
+from quorum_core.reviewing.saved.folder import SETTINGS, RunFolder
 from quorum_core.reviewing.verdict import VerdictRules
-from quorum_core.settings import POLICY_KEYS, Settings
-from quorum_core.stored import read_stored, restore
+from quorum_core.system.documents import Document
+from quorum_core.system.files import display_path, is_inside, write_json
+from quorum_core.system.stored import read_stored, restore
 from quorum_core.task import digest
-from quorum_core.workspace import Tree, Workspace, flag_layer, open_workspace
 
 
 @attrs.frozen(kw_only=True)

@@ -7,15 +7,15 @@ from typing import Any
 import attrs
 
 from quorum_core.artifact import Artifact
-from quorum_core.config import names_a_file
-from quorum_core.documents import Document, ParseError, fold_keys, read_document
+from quorum_core.config.globs import matcher
+from quorum_core.config.layers import names_a_file
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.files import is_inside
-from quorum_core.globs import matcher
-from quorum_core.reviewing.kinds import GENERAL_CODE, default_rubric
+from quorum_core.repo.kinds import GENERAL_CODE, default_rubric
 from quorum_core.rubric import Rubric
 from quorum_core.severity import Severity
-from quorum_core.workspace import Workspace
+from quorum_core.system.documents import Document, ParseError, fold_keys, read_document
+from quorum_core.system.files import is_inside
 
 _ALIASES = {
     "rationale": "why",

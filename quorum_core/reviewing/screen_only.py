@@ -3,17 +3,17 @@
 import functools
 from collections.abc import Sequence
 
+from quorum_core.config.workspace import Workspace
 from quorum_core.events import Event, Listener
-from quorum_core.parallel import map_on_all_cores
+from quorum_core.repo import targets
+from quorum_core.repo.targets import Target
 from quorum_core.result import PrescreenResult, ScreenedArtifact, Skipped
-from quorum_core.reviewing import targets
+from quorum_core.reviewing.context import refuse_sole_unreadable
 from quorum_core.reviewing.request import Request
-from quorum_core.reviewing.review import refuse_sole_unreadable
-from quorum_core.reviewing.targets import Target
 from quorum_core.reviewing.verdict import VerdictRules, load_rules
-from quorum_core.screening import CREDENTIALS_RULE, Screener
+from quorum_core.screen.parallel import map_on_all_cores
+from quorum_core.screen.screener import CREDENTIALS_RULE, Screener
 from quorum_core.severity import Status
-from quorum_core.workspace import Workspace
 
 
 def screen_files(

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from quorum_core.artifact import Artifact
-from quorum_core.quotes import QuoteIndex
-from quorum_core.reviewing.changes import Change, without_layout
+from quorum_core.repo.changes import Change, without_layout
+from quorum_core.repo.quotes import QuoteIndex
 from quorum_core.task import digest
 
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 import attrs
 
-from quorum_core.documents import Document, fold_keys, read_document
+from quorum_core.config.workspace import Workspace
 from quorum_core.result import ArtifactResult, CriticResult, Finding, Skipped
 from quorum_core.reviewing.critics import CROSS_CONSISTENCY
 from quorum_core.severity import Severity, Status, Verdict
-from quorum_core.workspace import Workspace
+from quorum_core.system.documents import Document, fold_keys, read_document
 
 RULES_FILE = "verdict-rules.yaml"
 

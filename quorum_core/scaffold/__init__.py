@@ -11,8 +11,8 @@ from pathlib import Path
 import attrs
 
 from quorum_core.errors import QuorumError
-from quorum_core.files import make_folder, write_atomic
 from quorum_core.registry import Registry
+from quorum_core.system.files import make_folder, write_atomic
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _SCHEMAS = Path(__file__).parents[1] / "schemas"

@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from quorum_core.documents import Document
+from quorum_core.system.documents import Document
 
 AGENTS = ("claude", "codex", "copilot")
 

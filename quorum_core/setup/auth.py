@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import attrs
 
+from quorum_core.config.keys import KEYRING_SERVICE, stored_key
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.keys import KEYRING_SERVICE, stored_key
 from quorum_core.text import decode
-from quorum_core.workspace import Workspace
 
 MAX_KEY_BYTES = 16_000
 

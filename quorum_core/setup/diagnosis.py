@@ -2,13 +2,13 @@
 
 import attrs
 
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.models import Models
+from quorum_core.model.models import Models
 from quorum_core.opinion.routing import Router
 from quorum_core.setup import installer
 from quorum_core.setup.agents import agents_in
 from quorum_core.setup.survey import ModelHealth, check_models, known_models, named_in_settings
-from quorum_core.workspace import Workspace
 
 
 @attrs.frozen(kw_only=True)

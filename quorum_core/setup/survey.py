@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import attrs
 
+from quorum_core.config.keys import without_keys
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import describe
 from quorum_core.hookspecs import AdapterSpec
-from quorum_core.keys import without_keys
-from quorum_core.models import HOST, Models
+from quorum_core.model.models import HOST, Models
 from quorum_core.setup.auth import KeySlot
 from quorum_core.text import one_line
-from quorum_core.workspace import Workspace
 
 
 @attrs.frozen(kw_only=True)

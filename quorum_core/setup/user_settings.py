@@ -8,15 +8,15 @@ from typing import Any
 
 import attrs
 
-from quorum_core.config import user_file
-from quorum_core.documents import Document, fold_keys, parse_document, read_bytes
+from quorum_core.config.keys import MASK, without_keys
+from quorum_core.config.layers import user_file
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.files import make_folder, write_atomic
-from quorum_core.keys import MASK, without_keys
-from quorum_core.models import Models
-from quorum_core.screening import Screener
+from quorum_core.model.models import Models
+from quorum_core.screen.screener import Screener
 from quorum_core.setup.survey import ModelHealth, check_models, find_installed
-from quorum_core.workspace import Workspace
+from quorum_core.system.documents import Document, fold_keys, parse_document, read_bytes
+from quorum_core.system.files import make_folder, write_atomic
 
 _NEW_FILE = """\
 # Your settings for Quorum. `quorum config show` lists every value and where it came from.

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import attrs
 import pytest
 
+from quorum_core.config.settings import Price
 from quorum_core.hookspecs import Adapter
-from quorum_core.settings import Price
 from quorum_core.task import Answer, Failure, Task
 
 _SCHEMA = {

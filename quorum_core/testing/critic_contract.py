@@ -10,7 +10,7 @@ import pytest
 from quorum_core.artifact import Artifact
 from quorum_core.checks import Claim, Skip
 from quorum_core.hookspecs import CodeCritic
-from quorum_core.quotes import QuoteIndex, Span
+from quorum_core.repo.quotes import QuoteIndex, Span
 from quorum_core.rubric import Rubric
 
 

@@ -4,9 +4,9 @@ import json
 import time
 from collections.abc import Callable
 
-from quorum_core.families import model_family
+from quorum_core.config.settings import Price
 from quorum_core.hookspecs import AdapterSpec, hookimpl
-from quorum_core.settings import Price
+from quorum_core.model.families import model_family
 from quorum_core.task import Answer, Failure, Task
 
 

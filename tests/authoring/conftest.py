@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from quorum_core.cli.main import main
-from quorum_core.system import termination_signals
+from quorum_core.system.platform import termination_signals
 from quorum_core.testing.project import Completed
 
 

@@ -5,11 +5,11 @@ import shlex
 from pathlib import Path
 
 from quorum_core import seek_verdict, verdict_status
+from quorum_core.config.workspace import Tree, open_workspace
 from quorum_core.opinion import gate
 from quorum_core.opinion.seeking import Seeker
 from quorum_core.registry import Registry
 from quorum_core.testing import Project, ScriptedModel
-from quorum_core.workspace import Tree, open_workspace
 
 SESSION = "session-1"
 CLAIM = "find_user builds its SQL from unchecked input"

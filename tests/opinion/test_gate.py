@@ -104,7 +104,9 @@ def test_with_no_candidate_the_hook_loads_no_store_and_starts_no_program(bench):
     assert (done.exit_code, done.stdout) == (0, "")
     imported = {line.rsplit("|", 1)[1].strip() for line in done.stderr.splitlines()}
     assert "quorum_core.opinion.markers" in imported
-    assert imported.isdisjoint({"attrs", "cattrs", "quorum_core.git", "quorum_core.workspace"})
+    assert imported.isdisjoint(
+        {"attrs", "cattrs", "quorum_core.system.git", "quorum_core.config.workspace"}
+    )
 
 
 @pytest.mark.parametrize("payload", ["", '{"cwd": 7, "session_id": []}'])

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from quorum_core import Artifact
+from quorum_core.config.settings import Settings
 from quorum_core.registry import Registry
-from quorum_core.screening import Screener
-from quorum_core.settings import Settings
+from quorum_core.screen.screener import Screener
 
 REGISTRY = Registry()
 SCREENER = Screener(REGISTRY, Settings())

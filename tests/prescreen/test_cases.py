@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from quorum_core import Artifact
+from quorum_core.config.settings import Settings
 from quorum_core.registry import Registry
-from quorum_core.screening import Screener
-from quorum_core.settings import Settings
+from quorum_core.screen.screener import Screener
 
 CASES = Path(__file__).parent.parent / "cases" / "prescreen"
 ROWS = list(csv.DictReader((CASES / "expected.tsv").read_text().splitlines(), delimiter="\t"))

@@ -9,7 +9,7 @@ import pytest
 PASSWORD = "Zq7!made-up-Vb29x"  # quorum: ignore[PS-002]
 NESTED_MAP = """
 import os
-from quorum_core.parallel import map_on_all_cores
+from quorum_core.screen.parallel import map_on_all_cores
 
 def pids(_):
     return {os.getpid(), *map_on_all_cores(lambda _: os.getpid(), range(16))}

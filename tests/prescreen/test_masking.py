@@ -7,11 +7,11 @@ from prescreen import made_up
 from prescreen.helpers import SCREENER, artifact, check
 
 from quorum_core import Hit, QuorumError, RuleSpec, hookimpl
-from quorum_core.keys import MASK
-from quorum_core.masking import Masking
+from quorum_core.config.keys import MASK
+from quorum_core.config.settings import Settings
 from quorum_core.registry import Registry
-from quorum_core.screening import Screener
-from quorum_core.settings import Settings
+from quorum_core.screen.masking import Masking
+from quorum_core.screen.screener import Screener
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 PASSWORD = "Zq7!made-up-Vb29x"  # quorum: ignore[PS-002]

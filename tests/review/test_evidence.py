@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from quorum_core import Failure
-from quorum_core.quotes import NO_EVIDENCE, NOT_FOUND, TOO_SHORT, QuoteIndex, Span
+from quorum_core.repo.quotes import NO_EVIDENCE, NOT_FOUND, TOO_SHORT, QuoteIndex, Span
 from quorum_core.testing import ScriptedModel, finding
 from support.reviews import APP, AVERAGE, SHELL, SQL, run, says
 

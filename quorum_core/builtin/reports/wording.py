@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import PurePath
 
+from quorum_core.config.settings import RUNS_FOLDER
 from quorum_core.result import ArtifactResult, Finding, Opinion, RunResult, Totals
-from quorum_core.settings import RUNS_FOLDER
 from quorum_core.severity import Severity, Status, Verdict
 from quorum_core.text import one_line, plural, printable
 

@@ -10,7 +10,7 @@ import warnings
 from typing import NamedTuple
 
 from quorum_core.builtin.rules.scanning import LimitError, Pattern, ascii_view
-from quorum_core.parallel import map_on_all_cores
+from quorum_core.screen.parallel import map_on_all_cores
 
 _FILENAME = "<artifact>"
 _ONLY_PARSE = 0x400  # ast.PyCF_ONLY_AST, without the cost of importing ast

@@ -14,7 +14,7 @@ from quorum_core.reviewing.baseline import BaselineFile
 from quorum_core.reviewing.critics import CriticDefinition
 from quorum_core.reviewing.estimate import Estimate
 from quorum_core.reviewing.memory import Pattern
-from quorum_core.reviewing.verification import Verification
+from quorum_core.reviewing.saved.replay import Verification
 from quorum_core.rubric import Rubric
 from quorum_core.setup.diagnosis import Diagnosis
 from quorum_core.setup.installer import Change

@@ -6,11 +6,12 @@ and a lone word in place of a list.
 
 from collections.abc import Callable, Mapping
 
-from quorum_core.reviewing import critics, relationships, rubrics
+from quorum_core.config.settings import POLICY_KEYS, Settings
+from quorum_core.reviewing import critics, rubrics
 from quorum_core.reviewing.baseline import BaselineFile
+from quorum_core.reviewing.relationships.manifest import _TYPES
 from quorum_core.reviewing.verdict import VerdictRules
 from quorum_core.rubric import Rubric
-from quorum_core.settings import POLICY_KEYS, Settings
 
 from .shapes import Schema, Shapes
 
@@ -107,7 +108,7 @@ def baseline(shapes: Shapes) -> Schema:
 
 
 def manifest(shapes: Shapes) -> Schema:
-    types = relationships._TYPES
+    types = _TYPES
     sides = [key for _, spellings in types.values() for roles in spellings for key in roles]
     note = {"description": "Text or data for the critic."}
     entry = {

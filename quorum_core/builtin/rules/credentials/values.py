@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from quorum_core.builtin.rules.scanning import Pattern
-from quorum_core.keys import MASK
+from quorum_core.config.keys import MASK
 
 
 class Secret(NamedTuple):

@@ -1,0 +1,1 @@
+"""Settings and policy, from files to values."""

@@ -1,0 +1,1 @@
+"""Getting answers from models: calls, retries, the budget, the cache and the conversation."""

@@ -1,0 +1,187 @@
+"""Makes one call for a task, and turns everything that can go wrong into a Failure."""
+
+import functools
+import queue
+import threading
+import time
+import weakref
+
+import attrs
+
+from quorum_core.config.keys import without_keys
+from quorum_core.errors import QuorumError, describe
+from quorum_core.model.models import Models
+from quorum_core.screen.screener import Screener
+from quorum_core.system.process import Programs
+from quorum_core.task import Answer, Failure, Outcome, Task, Usage, estimate_tokens
+from quorum_core.text import one_line
+
+MAX_ANSWER_CHARACTERS = 8_000_000
+
+_GRACE_SECONDS = 3.0
+_TIDY_SECONDS = 0.5
+# A model that has never answered may be out of quota for good, so it gets less patience.
+_COLD_PATIENCE_SECONDS = 20.0
+_UNREACHABLE_CALLS = 4
+
+
+@attrs.define
+class _Health:
+    """What the calls so far say about one model."""
+
+    lock: threading.Lock = attrs.field(factory=threading.Lock)
+    checked: bool = False
+    fatal: Failure | None = None
+    answered: bool = False
+    unreachable: int = 0
+    limited_since: float | None = None
+    not_before: float = 0.0
+
+
+class Caller:
+    """The `call` that dispatchers get. A copy on another machine uses that machine's keys."""
+
+    def __init__(self, models: Models, *, patient: bool = False) -> None:
+        """With `patient`, as in a batch, a rate limit pauses all calls instead of failing one."""
+        self.programs = Programs()
+        self._models = models
+        self._patient = patient
+        self._health: dict[str, _Health] = {}
+        self._workers: weakref.WeakSet[threading.Thread] = weakref.WeakSet()
+
+    def end(self) -> None:
+        """Stop the calls in flight, and give them a moment to remove their scratch folders."""
+        self.programs.end()
+        deadline = time.monotonic() + _TIDY_SECONDS
+        for thread in threading.enumerate():
+            if thread in self._workers and thread.is_alive():
+                thread.join(max(0.0, deadline - time.monotonic()))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        import pickle
+
+        return _remote_caller, (pickle.dumps(self._models.settings), self._patient)
+
+    def __call__(self, task: Task) -> Outcome:
+        health = self._health.setdefault(task.model, _Health())
+        try:
+            outcome = self._check(task, health) or self._ask(task, health)
+        except (Exception, SystemExit) as error:
+            outcome = Failure("error", describe(error))
+        if isinstance(outcome, Failure) and self.programs.ended:
+            # Masking is native code, which aborts the process if it runs while Python shuts down.
+            return Failure("error", "the call was stopped")
+        if isinstance(outcome, Failure):
+            return attrs.evolve(outcome, message=one_line(self._masked(outcome.message), 600))
+        return outcome
+
+    def _masked(self, message: str) -> str:
+        """Servers and programs echo keys in their errors, also those given in an argument."""
+        try:
+            return self._screener.mask_text(without_keys(message)[:20_000])
+        except QuorumError:
+            return "the call failed, and its message could not be masked"
+
+    @functools.cached_property
+    def _screener(self) -> Screener:
+        return Screener(self._models.registry, self._models.settings)
+
+    def _check(self, task: Task, health: _Health) -> Failure | None:
+        with health.lock:
+            if not health.checked:
+                with self.programs.adopting():
+                    problem = self._models.adapter(task.model).check()
+                health.fatal = Failure("unavailable", problem) if problem else None
+                health.checked = True
+        return health.fatal
+
+    def _ask(self, task: Task, health: _Health) -> Outcome:
+        timeout = self._models.settings.timeout
+        pause = health.not_before - time.monotonic()
+        if pause > timeout:
+            return Failure("rate_limit", f"{task.model} is rate limited for {pause:.0f} s more")
+        time.sleep(max(0.0, pause))
+        started = time.monotonic()
+        deadline = started + timeout - task.seconds_spent
+        backoff = 1.0
+        while True:
+            outcome = self._complete(task, deadline)
+            now = time.monotonic()
+            if not (
+                self._patient and isinstance(outcome, Failure) and outcome.kind == "rate_limit"
+            ):
+                break
+            health.limited_since = health.limited_since or now
+            patience = 5 * timeout if health.answered else _COLD_PATIENCE_SECONDS
+            if now - health.limited_since > patience and outcome.retry_after is None:
+                break
+            health.not_before = max(health.not_before, now + (outcome.retry_after or backoff))
+            if health.not_before >= deadline or now - health.limited_since > patience:
+                break
+            time.sleep(health.not_before - now)
+            backoff = min(backoff * 2, 30.0)
+        _note(health, outcome)
+        return attrs.evolve(outcome, usage=self._priced(task, outcome, now - started))
+
+    def _complete(self, task: Task, deadline: float) -> Outcome:
+        """Call the adapter in a thread, so that one that ignores its deadline cannot hang a run."""
+        adapter = self._models.adapter(task.model)
+        box: queue.SimpleQueue[object] = queue.SimpleQueue()
+
+        def work() -> None:
+            try:
+                with self.programs.adopting():
+                    box.put(adapter.complete(task, deadline))
+            except BaseException as error:
+                box.put(Failure("error", f"the adapter crashed: {describe(error)}"))
+
+        worker = threading.Thread(target=work, daemon=True)
+        self._workers.add(worker)
+        worker.start()
+        try:
+            outcome = box.get(timeout=max(0.0, deadline - time.monotonic()) + _GRACE_SECONDS)
+        except queue.Empty:
+            outcome = Failure("timeout", "")
+        if not isinstance(outcome, Answer | Failure):
+            return Failure("error", f"the adapter returned {type(outcome).__name__}, not an Answer")
+        if isinstance(outcome, Answer) and len(outcome.text) > MAX_ANSWER_CHARACTERS:
+            message = f"the answer is over {MAX_ANSWER_CHARACTERS:,} characters"
+            return Failure("error", message, usage=outcome.usage)
+        if isinstance(outcome, Failure) and outcome.kind == "timeout":
+            limit = self._models.settings.timeout
+            return attrs.evolve(outcome, message=f"timed out after {limit:g} s (see --timeout)")
+        return outcome
+
+    def _priced(self, task: Task, outcome: Outcome, seconds: float) -> Usage:
+        usage = attrs.evolve(outcome.usage, seconds=round(seconds, 3))
+        if not (usage.input_tokens or usage.output_tokens):
+            if isinstance(outcome, Failure):
+                return attrs.evolve(usage, cost_usd=usage.cost_usd or 0.0)
+            # A budget must hold even when the adapter counts nothing.
+            usage = attrs.evolve(
+                usage,
+                input_tokens=estimate_tokens(task.system, task.prompt),
+                output_tokens=estimate_tokens(outcome.text),
+            )
+        if usage.cost_usd is not None and self._models.config(task.model).price is None:
+            return usage
+        price = self._models.price(task.model, task.model_id)
+        tokens = usage.input_tokens, usage.output_tokens, usage.cached_tokens
+        return attrs.evolve(usage, cost_usd=price.cost(*tokens) if price else None)
+
+
+def _note(health: _Health, outcome: Outcome) -> None:
+    if isinstance(outcome, Answer):
+        health.answered, health.unreachable, health.limited_since = True, 0, None
+        return
+    health.unreachable += outcome.kind == "unavailable"
+    hopeless = not health.answered and health.unreachable >= _UNREACHABLE_CALLS
+    if outcome.kind == "auth" or hopeless:
+        health.fatal = Failure(outcome.kind, outcome.message)
+
+
+@functools.lru_cache(maxsize=4)
+def _remote_caller(settings: bytes, patient: bool) -> Caller:
+    import pickle
+
+    return Caller(Models(pickle.loads(settings)), patient=patient)

@@ -1,0 +1,149 @@
+"""From a model's name in the settings to something that can be asked."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from quorum_core.config.settings import ModelConfig, Price, Settings
+from quorum_core.errors import QuorumError
+from quorum_core.hookspecs import Adapter, AdapterSpec
+from quorum_core.model.families import canonical_family, model_family
+from quorum_core.registry import Registry
+from quorum_core.task import Task, digest
+
+HOST = "host"
+
+
+@attrs.frozen(kw_only=True)
+class Model:
+    """One tier of one `models:` entry, as plain data that pure steps can use."""
+
+    name: str
+    id: str
+    tier: int
+    family: str | None
+    context_tokens: int
+    max_output_tokens: int
+    identity: str
+    """A hash of everything in the entry that can change an answer."""
+
+    def task(
+        self,
+        *,
+        critic: str,
+        path: str,
+        system: str,
+        prompt: str,
+        schema: Mapping[str, Any],
+        keyed_on: object = None,
+        shared_prefix: int = 0,
+    ) -> Task:
+        """Make a task. Its key covers the prompt, or `keyed_on` in the prompt's place."""
+        content = prompt if keyed_on is None else keyed_on
+        return Task(
+            key=digest(self.identity, self.id, self.tier, critic, system, content, schema)[:32],
+            critic=critic,
+            path=path,
+            model=self.name,
+            model_id=self.id,
+            tier=self.tier,
+            system=system,
+            prompt=prompt,
+            schema=schema,
+            shared_prefix=shared_prefix,
+        )
+
+    def family_of(self, answered_as: str | None) -> str | None:
+        """Give the family that answered. Where the reply names a known model, that decides."""
+        return (model_family(answered_as) if answered_as else None) or self.family
+
+
+class Models:
+    """Resolves names: a `models:` entry or an adapter, alone or as `NAME:MODEL_ID`."""
+
+    def __init__(self, settings: Settings, registry: Registry | None = None) -> None:
+        self.settings = settings
+        self._adapters: dict[str, Adapter] = {}
+        self._prices: dict[tuple[str, str], Price | None] = {}
+        if registry is not None:
+            self.registry = registry
+
+    @cached_property
+    def registry(self) -> Registry:
+        """On another machine, which has its own plugins."""
+        registry = Registry()
+        registry.disable(self.settings.disabled_plugins)
+        return registry
+
+    def config(self, name: str) -> ModelConfig:
+        """Give the entry with its adapter's defaults filled in."""
+        entries = self.settings.models
+        base, _, model_id = (name, "", "") if name in entries else name.partition(":")
+        entry = entries.get(base) or ModelConfig(name=base, adapter=base)
+        try:
+            spec: AdapterSpec = self.registry.get("model_adapters", entry.adapter)
+        except QuorumError as error:
+            if base in entries or not entries:
+                raise
+            raise QuorumError(f"{error} Configured models: {', '.join(entries)}.") from None
+        tier2 = model_id or entry.tier2 or spec.tier2 or entry.tier1
+        if tier2 is None:
+            raise QuorumError(f"Say which model '{base}' should use: set models.{base}.tier2.")
+        context = entry.context_tokens or spec.context_tokens
+        return attrs.evolve(
+            entry,
+            tier1=model_id or entry.tier1 or entry.tier2 or spec.tier1 or tier2,
+            tier2=tier2,
+            context_tokens=context,
+            max_output_tokens=entry.max_output_tokens or min(spec.max_output_tokens, context // 4),
+        )
+
+    def adapter(self, name: str) -> Adapter:
+        if name not in self._adapters:
+            config = self.config(name)
+            self._adapters[name] = self.registry.build("model_adapters", config.adapter, config)
+        return self._adapters[name]
+
+    def is_host(self, name: str) -> bool:
+        return self.config(name).adapter == HOST
+
+    def model(self, name: str, tier: int) -> Model:
+        config = self.config(name)
+        model_id = str(config.tier1 if tier == 1 else config.tier2)
+        declared = (self.settings.host_family if self.is_host(name) else None) or config.family
+        # The model's own name outranks the setting, so no setting can make it its own opposite.
+        family = model_family(model_id) or declared or self.adapter(name).family(model_id)
+        return Model(
+            name=name,
+            id=model_id,
+            tier=tier,
+            family=canonical_family(family) if family else None,
+            context_tokens=config.context_tokens or 0,
+            max_output_tokens=config.max_output_tokens or 0,
+            identity=digest(
+                config.adapter, config.base_url, config.max_output_tokens, config.options
+            ),
+        )
+
+    def price(self, name: str, model_id: str) -> Price | None:
+        if (name, model_id) not in self._prices:
+            price = self.config(name).price or self.adapter(name).price(model_id)
+            self._prices[name, model_id] = price
+        return self._prices[name, model_id]
+
+    def discoverable(self) -> list[str]:
+        """Name the models that seem to be set up, without running or reading any of them."""
+        import os
+        import shutil
+
+        found = [f"{name} (configured)" for name in self.settings.models]
+        for name, spec in self.registry.entries("model_adapters"):
+            if name in self.settings.models:
+                continue
+            if any(shutil.which(program) for program in spec.programs):
+                found.append(f"{name} (installed)")
+            elif spec.key_env and spec.key_env in os.environ:
+                found.append(f"{name} ({spec.key_env} is set)")
+        return found

@@ -1,0 +1,169 @@
+"""Gets pure steps their answers: from the run folder, the cache or a model."""
+
+import collections
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import attrs
+
+from quorum_core.errors import QuorumError
+from quorum_core.events import Event, EventKind, Listener
+from quorum_core.hookspecs import Dispatcher
+from quorum_core.model.budget import Ledger
+from quorum_core.model.cache import Cache
+from quorum_core.model.caller import Caller
+from quorum_core.model.models import Models
+from quorum_core.reviewing.saved.folder import Record, RunFolder
+from quorum_core.task import Answer, Failure, Outcome, Outcomes, Step, Task
+
+T = TypeVar("T")
+
+_ROLES = {"fixer": "Fixer", "cross_check": "Cross-check"}
+
+
+def settle(
+    steps: Sequence[Callable[[Outcomes], Step[T]]],
+    obtain: Callable[[list[Task]], dict[str, Outcome]],
+) -> list[Step[T]]:
+    """Run each step again as its outcomes arrive, until none that it lacks can be had."""
+    outcomes: dict[str, Outcome] = {}
+    asked: set[str] = set()
+    results = [step(outcomes) for step in steps]
+    while tasks := {t.key: t for result in results for t in result.tasks if t.key not in asked}:
+        asked.update(tasks)
+        outcomes.update(obtain(list(tasks.values())))
+        results = [
+            step(outcomes) if any(task.key in outcomes for task in result.tasks) else result
+            for step, result in zip(steps, results, strict=True)
+        ]
+    return results
+
+
+class Runner:
+    def __init__(self, models: Models, folder: RunFolder, listener: Listener, files: int) -> None:
+        settings = models.settings
+        self.ledger = Ledger(models)
+        self.pending: dict[str, None] = {}
+        """The keys of the tasks left without an outcome, in order."""
+        self.awaits_host = False
+        self.interrupted = False
+        self.files_done = 0
+        self._models, self._folder, self._listener, self._files = models, folder, listener, files
+        self._cache = Cache() if settings.cache else None
+        self._call = Caller(models, patient=files > 1)
+        self._dispatcher: Dispatcher | None = None
+        self._uncached: dict[str, Answer] = {}
+        self._asked: set[tuple[str, str]] = set()
+        for record in folder.records():
+            self.ledger.record(record)
+
+    def settle(self, steps: Sequence[Callable[[Outcomes], Step[T]]]) -> list[Step[T]]:
+        results = settle(steps, self._obtain)
+        for result in results:
+            self.pending.update(dict.fromkeys(task.key for task in result.tasks))
+            for key in result.sound & self._uncached.keys():
+                self._remember(key, self._uncached[key])
+        self._uncached.clear()
+        self._asked.clear()
+        return results
+
+    def report_progress(
+        self, kind: EventKind = "progress", message: str = "", ahead: int = 0
+    ) -> None:
+        done, cost = min(self.files_done + ahead, self._files), self.ledger.totals.cost_usd
+        self._listener(Event(kind, message, done=done, total=self._files, cost_usd=cost))
+
+    def _obtain(self, tasks: list[Task]) -> dict[str, Outcome]:
+        outcomes = {task.key: found for task in tasks if (found := self._look_up(task))}
+        waiting = collections.deque(task for task in tasks if task.key not in outcomes)
+        try:
+            # A round ends early when the budget is fully reserved. Calls cost less than their
+            # worst case, so there may be room again once those in flight are back.
+            while waiting and not self.interrupted and self._round(waiting, outcomes):
+                pass
+        except BaseException as error:
+            self._call.end()
+            if not isinstance(error, KeyboardInterrupt):
+                raise
+            self.interrupted = True
+        self._asked.update((task.path, task.critic) for task in tasks)
+        return outcomes
+
+    def _look_up(self, task: Task) -> Outcome | None:
+        cacheable = self._cache is not None and not self._models.is_host(task.model)
+        if record := self._folder.answer(task.key):
+            if cacheable and record.answer and not record.cached:
+                self._uncached[task.key] = record.answer
+            return record.outcome
+        if self._cache and cacheable and (answer := self._cache.get(task.key)):
+            self._folder.save_task(task)
+            self._save(Record.of(task, answer, cached=True))
+            return answer
+        return None
+
+    def _round(self, waiting: collections.deque[Task], outcomes: dict[str, Outcome]) -> bool:
+        """Dispatch as many tasks as the budget allows, and tell whether there were any."""
+        total = len(waiting)
+        open_tasks = collections.Counter(task.path for task in waiting)
+        finished_files = 0
+        taken: set[str] = set()
+
+        def feed() -> Iterator[Task]:
+            while waiting and self.ledger.admit(waiting[0]):
+                task = waiting.popleft()
+                self._folder.save_task(task, for_host=self._models.is_host(task.model))
+                taken.add(task.key)
+                if not self._models.is_host(task.model):
+                    message = f"🔍 {self._announce(task)} ({total - len(waiting)} of {total})..."
+                    self.report_progress("dispatched", message, finished_files)
+                    if not waiting:
+                        message = "⏳ Waiting for critic results..."
+                        self.report_progress("waiting", message, finished_files)
+                yield task
+
+        for task, outcome in self._dispatch(feed()):
+            taken.discard(task.key)
+            if isinstance(outcome, Failure) and outcome.kind == "deferred":
+                self.awaits_host = True
+                continue
+            reserved = self.ledger.reserved_for(task)
+            self._save(attrs.evolve(Record.of(task, outcome), reserved_usd=reserved))
+            outcomes[task.key] = outcome
+            if isinstance(outcome, Answer):
+                self._uncached[task.key] = outcome
+            open_tasks[task.path] -= 1
+            finished_files += not open_tasks[task.path]
+            self.report_progress("answered", _describe(task, outcome), finished_files)
+        if taken:
+            raise QuorumError(f"The dispatcher lost {len(taken)} tasks. Go on with --resume.")
+        return len(waiting) < total
+
+    def _announce(self, task: Task) -> str:
+        name = _ROLES.get(task.critic) or f"{task.critic.replace('_', ' ').capitalize()} critic"
+        return (
+            f"{name} {'asked again' if (task.path, task.critic) in self._asked else 'dispatched'}"
+        )
+
+    def _dispatch(self, tasks: Iterator[Task]) -> Iterator[tuple[Task, Outcome]]:
+        if self._dispatcher is None:
+            name, options = self._models.settings.dispatch, self._models.settings.dispatchers
+            registry = self._models.registry
+            self._dispatcher = registry.build("dispatchers", name, options.get(name, {}))
+        return self._dispatcher.run(tasks, self._call)
+
+    def _save(self, record: Record) -> None:
+        self._folder.save(record)
+        self.ledger.record(record)
+
+    def _remember(self, key: str, answer: Answer) -> None:
+        try:
+            if self._cache:
+                self._cache.put(key, answer)
+        except QuorumError as error:
+            self._listener(Event("warning", f"Answers are not being cached. {error}"))
+            self._cache = None
+
+
+def _describe(task: Task, outcome: Outcome) -> str:
+    state = f"failed: {outcome.message}" if isinstance(outcome, Failure) else "answered"
+    return f"{task.path}: {task.critic} ({outcome.usage.seconds:.1f} s) {state}"

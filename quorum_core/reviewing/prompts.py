@@ -1,0 +1,198 @@
+"""From a masked artifact and a panel to the first question for each critic."""
+
+import json
+from collections.abc import Sequence
+
+import attrs
+
+from quorum_core.model.models import Model
+from quorum_core.result import RuleResult
+from quorum_core.reviewing.critics import PLACEHOLDER, CriticDefinition
+from quorum_core.reviewing.memory import Pattern
+from quorum_core.reviewing.source import Source
+from quorum_core.reviewing.splitting import MIN_BUDGET, Row, split
+from quorum_core.rubric import Criterion, Rubric
+from quorum_core.task import Task, estimate_tokens
+from quorum_core.text import delimit, one_line
+
+_MAX_PRESCREEN_HITS = 15
+_HEADER_TOKENS = 150
+
+_CHANGE_NOTICE = (
+    'This is a change under review. Added or altered lines have "+" after their number, and '
+    '"-|" marks where lines were removed. Look for defects in the change and those it causes. '
+    "Set caused_by_change to true if the change makes an unmarked line wrong."
+)
+_SOLE_CRITIC = (
+    "You are the only critic in this review. Whatever your role below leaves to others, "
+    "judge every criterion above yourself.\n"
+)
+
+
+@attrs.frozen
+class Seat:
+    """A critic with the model that plays it."""
+
+    critic: CriticDefinition
+    model: Model
+
+
+@attrs.frozen(kw_only=True)
+class Question:
+    """One critic's task on one part of an artifact, or on a pair of files."""
+
+    task: Task
+    model: Model
+    sources: tuple[Source, ...]
+    first_line: int = 1
+    label: str = ""
+    """Names the part in a failure, if it is not the whole artifact."""
+    left_to: str | None = None
+    """The other file of a pair, if it is a target too and so lists its own findings."""
+
+
+@attrs.frozen(kw_only=True)
+class Brief:
+    """What the critics are told besides the artifact."""
+
+    rubric: Rubric
+    depth: str
+    prescreen: Sequence[RuleResult]
+    patterns: Sequence[Pattern]
+    threat_context: str = ""
+
+
+def plan(
+    source: Source, seats: Sequence[Seat], brief: Brief
+) -> tuple[list[Question], dict[str, str]]:
+    """Give the questions, and for each critic that cannot be asked, the reason."""
+    questions: list[Question] = []
+    unaskable: dict[str, str] = {}
+    for model in dict.fromkeys(seat.model for seat in seats):
+        sharing = [seat for seat in seats if seat.model == model]
+        # Critics on one model get the same parts, so that they share a cacheable prefix.
+        budget = min(room_for_artifact(model, *_frame(seat.critic, brief)) for seat in sharing)
+        if budget < MIN_BUDGET:
+            reason = (
+                f"the prompt does not fit the context of {model.name}. Raise its context_tokens "
+                f"by {MIN_BUDGET - budget:,} or more, or lower its max_output_tokens"
+            )
+            unaskable |= {seat.critic.name: reason for seat in sharing}
+            continue
+        parts = split(source.lines, budget)
+        for rows in parts:
+            label = f"lines {rows[0][0]}-{rows[-1][0]}" if len(parts) > 1 else ""
+            listing = present(source, rows, label)
+            questions += [
+                Question(
+                    task=_task(seat, source.path, listing, brief),
+                    model=model,
+                    sources=(source,),
+                    first_line=rows[0][0],
+                    label=label,
+                )
+                for seat in sharing
+            ]
+    return questions, unaskable
+
+
+def room_for_artifact(model: Model, *frame: str) -> int:
+    # The room for known issues and a repair request is fixed: learning must not move the cuts.
+    reserved = model.max_output_tokens + 2 * _allowance(model) + _HEADER_TOKENS
+    return model.context_tokens - reserved - estimate_tokens(*frame)
+
+
+def _allowance(model: Model) -> int:
+    return min(1500, model.context_tokens // 32)
+
+
+def _frame(critic: CriticDefinition, brief: Brief) -> tuple[str, str, str]:
+    return critic.system_prompt, _fill(critic, brief, "", ""), json.dumps(critic.output_schema)
+
+
+def present(source: Source, rows: Sequence[Row], part: str = "") -> str:
+    """Give numbered lines inside a delimiter, after fixed text that says what they are."""
+    change = source.change
+    listing = ["-|"] if change and 0 in change.deletions and rows and rows[0][0] == 1 else []
+    for number, text in rows:
+        listing.append(f"{number}{'+' if change and number in change.lines else ''}|{text}")
+        if change and number in change.deletions:
+            listing.append("-|")
+    header = [f"Review the file {json.dumps(source.path, ensure_ascii=False)}."]
+    if part:
+        header.append(
+            f"You see a part of it, {part} of {len(source.lines)}; the rest is reviewed "
+            "separately. Do not report as missing what may stand in another part."
+        )
+    if change:
+        header.append(_CHANGE_NOTICE)
+    return " ".join(header) + "\n" + delimit("artifact", "\n".join(listing))
+
+
+def _task(seat: Seat, path: str, listing: str, brief: Brief) -> Task:
+    critic = seat.critic
+    known = _known_issues(brief.patterns, _allowance(seat.model))
+    prompt = _fill(critic, brief, listing, known)
+    # What Quorum learns by itself changes after every run, and must not defeat the cache.
+    chosen = [pattern.description for pattern in brief.patterns if pattern.is_chosen]
+    return seat.model.task(
+        critic=critic.name,
+        path=path,
+        system=critic.system_prompt,
+        prompt=prompt,
+        schema=critic.output_schema,
+        keyed_on=[
+            brief.depth,
+            _fill(critic, brief, listing, "") if known else prompt,
+            sorted(chosen),
+        ],
+        shared_prefix=prompt.index(listing) + len(listing),
+    )
+
+
+def _fill(critic: CriticDefinition, brief: Brief, listing: str, known_issues: str) -> str:
+    rubric = brief.rubric
+    alone = brief.depth == "quick" and critic.name == "correctness"
+    criteria = rubric.criteria if alone else critic.criteria(rubric)
+    threats = ""
+    if brief.threat_context and critic.name == "security":
+        threats = f"The threat context:\n{delimit('context', brief.threat_context)}\n"
+    values = {
+        "ARTIFACT_TEXT": listing,
+        "RUBRIC_NAME": rubric.name,
+        "RUBRIC_VERSION": rubric.version,
+        "RUBRIC_DOMAIN": rubric.domain,
+        "CRITERIA_TEXT": "\n".join(map(_criterion, criteria)) or "None concerns your role.",
+        "PRESCREEN_EVIDENCE": _prescreen_evidence(brief.prescreen),
+        "EXTRA_CONTEXT": known_issues + threats + (_SOLE_CRITIC if alone else ""),
+    }
+    # One pass, so that a placeholder's name inside the artifact stays text.
+    return PLACEHOLDER.sub(lambda found: values[found[1]], critic.prompt_template)
+
+
+def _criterion(criterion: Criterion) -> str:
+    evidence = f" Evidence: {criterion.evidence_required}" if criterion.evidence_required else ""
+    return " ".join(
+        f"{criterion.id} [{criterion.severity}] {criterion.criterion}{evidence}".split()
+    )
+
+
+def _prescreen_evidence(rules: Sequence[RuleResult]) -> str:
+    hits = [f"{r.id} line {hit.line}: {hit.message[:120]}" for r in rules for hit in r.hits[:3]]
+    if not hits:
+        return "The pre-screen found nothing.\n"
+    listed = delimit("prescreen", "\n".join(hits[:_MAX_PRESCREEN_HITS]))
+    return f"The pre-screen has already reported these; do not repeat them:\n{listed}\n"
+
+
+def _known_issues(patterns: Sequence[Pattern], tokens: int) -> str:
+    rows: list[str] = []
+    for pattern in patterns:
+        row = f"{pattern.id}: {json.dumps(one_line(pattern.description, 200), ensure_ascii=False)}"
+        if rows and estimate_tokens(*rows, row) > tokens:
+            break
+        rows.append(row)
+    if not rows:
+        return ""
+    listed = delimit("known-issues", "\n".join(rows))
+    return f"Defects seen before in this project. Check for each; none need be here:\n{listed}\n"

@@ -1,0 +1,1 @@
+"""A saved run: its folder, resuming it and replaying it."""

@@ -1,0 +1,234 @@
+"""The run folder: a run's settings, tasks, answers and result."""
+
+import contextlib
+import datetime
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import attrs
+
+from quorum_core.config.workspace import Workspace
+from quorum_core.errors import QuorumError
+from quorum_core.model.caller import MAX_ANSWER_CHARACTERS
+from quorum_core.result import Finding, Rejection, RunResult
+from quorum_core.severity import Verdict
+from quorum_core.system import git
+from quorum_core.system.documents import read_bytes
+from quorum_core.system.files import (
+    file_lock,
+    make_folder,
+    make_ignored_folder,
+    write_atomic,
+    write_json,
+)
+from quorum_core.system.stored import read_stored, restore
+from quorum_core.task import Answer, Failure, Outcome, Task, Usage, estimate_tokens
+from quorum_core.text import decode
+
+SETTINGS = "settings.json"
+RESULT = "verdict.json"
+_REJECTION = "rejection.json"
+_LOCK = ".lock"
+
+
+@attrs.frozen(kw_only=True)
+class Record:
+    """One outcome, as it is stored in `answers/` or `failures/`."""
+
+    format: int = 1
+    task: str
+    path: str
+    critic: str = ""
+    cached: bool = False
+    answer: Answer | None = None
+    failure: Failure | None = None
+    reserved_usd: float = 0.0
+    """The call's worst case, if the run has a budget."""
+
+    @classmethod
+    def of(cls, task: Task, outcome: Outcome, *, cached: bool = False) -> "Record":
+        blank = cls(task=task.key, path=task.path, critic=task.critic)
+        if isinstance(outcome, Failure):
+            return attrs.evolve(blank, failure=outcome)
+        return attrs.evolve(blank, answer=outcome, cached=cached)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.answer or self.failure or Failure("error", "the saved answer is empty")
+
+
+@attrs.frozen
+class RunFolder:
+    path: Path
+
+    @classmethod
+    def create(cls, workspace: Workspace) -> "RunFolder":
+        tree = workspace.tree
+        parent = tree.locate(workspace.settings.output_dir)
+        now = datetime.datetime.now(datetime.UTC)
+        # Names sort by time, which is how the latest run is found.
+        folder = cls(parent / f"{now:%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}")
+        try:
+            if parent.is_relative_to(tree.root / ".quorum"):
+                make_ignored_folder(tree.root / ".quorum")
+            make_ignored_folder(folder.path)
+        except QuorumError as error:
+            raise QuorumError(f"{error} Name a folder for the run with --output-dir.") from error
+        return folder
+
+    @classmethod
+    def find(cls, workspace: Workspace, run: str | os.PathLike[str] | None) -> "RunFolder":
+        """Find a run by its path or its name. Without one, or with `latest`, give the latest."""
+        tree, output = workspace.tree, workspace.settings.output_dir
+        if run is None or run == "latest":
+            if latest := next(saved_runs(workspace), None):
+                return latest
+            raise QuorumError(f"No saved run in {tree.name(tree.root / output)}. Use `quorum run`.")
+        for base in (tree.cwd, tree.root, tree.root / output):
+            path = Path(os.path.abspath(base / run))
+            path = path.parent if path.name == RESULT else path
+            if (path / SETTINGS).is_file():
+                if _is_planted(workspace, path):
+                    raise QuorumError(f"{run} is tracked by Git, so it is not trusted as a run.")
+                return cls(path)
+        raise QuorumError(f"Run not found: {run}. Give the folder that `quorum run` printed.")
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keep a second process from asking the same questions."""
+        with file_lock(self.path / _LOCK, timeout=1):
+            for name in ("tasks", "answers", "failures", "patches"):
+                if (self.path / name).is_symlink():
+                    raise QuorumError(f"{self.path / name} is a symbolic link. Remove it.")
+            make_folder(self.path / "tasks")
+            make_folder(self.path / "answers")
+            yield
+
+    def save_task(self, task: Task, *, for_host: bool = False) -> None:
+        path = self.path / "tasks" / f"{task.key}.json"
+        fields = attrs.asdict(task, recurse=False, filter=_not_key)
+        # Without indentation, JSON is written by native code. A batch has many of these files.
+        write_atomic(path, json.dumps({"format": 1, "id": task.key, **fields}) + "\n")
+        if for_host:
+            # Agents' file readers cut long lines, and in JSON the prompt is one line.
+            schema = json.dumps(task.schema)
+            text = f"{task.system}\n{task.prompt}\nYour answer must match this schema:\n{schema}\n"
+            write_atomic(path.with_suffix(".txt"), text)
+
+    def drop_stale_tasks(self, pending: Iterable[str]) -> None:
+        """Remove the host's unanswered tasks about content that has changed since."""
+        wanted = set(pending)
+        for text in (self.path / "tasks").glob("*.txt"):
+            if text.stem not in wanted and not self._answer_file(text.stem).exists():
+                text.with_suffix(".json").unlink(missing_ok=True)
+                text.unlink()
+
+    def save(self, record: Record) -> None:
+        if record.answer:
+            path = self._answer_file(record.task)
+        else:
+            # A resumed run asks again, and each failed call stays on record for the audit.
+            make_folder(self.path / "failures")
+            now = datetime.datetime.now(datetime.UTC)
+            path = self.path / "failures" / f"{record.task}.{now:%Y%m%d%H%M%S%f}.json"
+        write_json(path, attrs.asdict(record))
+
+    def answer(self, key: str) -> Record | None:
+        path = self._answer_file(key)
+        return self._record(path) if os.path.exists(path) else None
+
+    def failures(self) -> Iterator[Record]:
+        for path in sorted((self.path / "failures").glob("*.json")):
+            yield restore(read_stored(path), Record, path)
+
+    def records(self) -> Iterator[Record]:
+        """Give every outcome so far, the failed and the outdated too."""
+        yield from self.failures()
+        yield from filter(None, map(self._record, (self.path / "answers").glob("*.json")))
+
+    def _answer_file(self, key: str) -> Path:
+        return self.path / "answers" / f"{key}.json"
+
+    def _record(self, path: Path) -> Record | None:
+        """Read Quorum's own record, or a host's raw reply. An empty file is no answer yet."""
+        task_file = self.path / "tasks" / path.name
+        if not task_file.with_suffix(".txt").exists():
+            with contextlib.suppress(QuorumError):
+                return restore(read_stored(path), Record, path)
+        if not task_file.exists():
+            return None
+        task = read_stored(task_file)
+        blank = Record(task=path.stem, path=task["path"], critic=task["critic"])
+        try:
+            text, _ = decode(read_bytes(path, limit=MAX_ANSWER_CHARACTERS), str(path))
+        except QuorumError as error:
+            return attrs.evolve(blank, failure=Failure("error", str(error)))
+        usage = Usage(
+            input_tokens=estimate_tokens(task["system"], task["prompt"]),
+            output_tokens=estimate_tokens(text),
+        )
+        answer = Answer(text, usage=usage)
+        return attrs.evolve(blank, answer=answer) if text.strip() else None
+
+    def result(self) -> RunResult:
+        path = self.path / RESULT
+        if not path.exists():
+            raise QuorumError(f"The run has no result yet. Go on with --resume {self.path}")
+        return self._with_rejection(restore(read_stored(path), RunResult, path))
+
+    def save_result(self, result: RunResult) -> RunResult:
+        result = self._with_rejection(result)
+        write_atomic(self.path / RESULT, result.to_json())
+        return result
+
+    def reject(self, by: str, at: str, reason: str) -> RunResult:
+        with file_lock(self.path / _LOCK, timeout=1):
+            result = self.result()
+            if result.rejection:
+                raise QuorumError(f"{result.rejection.by} has already rejected this run.")
+            rejection = Rejection(by=by, at=at, reason=reason, previous_verdict=result.verdict)
+            write_json(self.path / _REJECTION, {"format": 1, **attrs.asdict(rejection)})
+            return self.save_result(result)
+
+    def _with_rejection(self, result: RunResult) -> RunResult:
+        """A rejection has a file of its own, so that resuming the run cannot undo it."""
+        path = self.path / _REJECTION
+        if not path.exists():
+            return result
+        rejection = restore(read_stored(path), Rejection, path)
+        return attrs.evolve(result, verdict=Verdict.REJECT, rejection=rejection)
+
+
+def _not_key(field: "attrs.Attribute[object]", _: object) -> bool:
+    return field.name != "key"
+
+
+def _is_planted(workspace: Workspace, path: Path) -> bool:
+    tree = workspace.tree
+    return tree.is_repository and git.is_tracked(tree.root, tree.name(path.resolve() / SETTINGS))
+
+
+def saved_runs(workspace: Workspace) -> Iterator[RunFolder]:
+    """Give the runs in the output folder, the latest first."""
+    parent = workspace.tree.locate(workspace.settings.output_dir)
+    for path in sorted(parent.iterdir(), reverse=True) if parent.is_dir() else ():
+        if (path / SETTINGS).is_file() and not _is_planted(workspace, path):
+            yield RunFolder(path)
+
+
+def find_finding(workspace: Workspace, finding_id: str) -> Finding:
+    """Give a finding, counted or suppressed, from the latest run that has it."""
+    wanted = finding_id.strip().lower()
+    for folder in saved_runs(workspace):
+        path = folder.path / RESULT
+        if wanted and path.is_file() and wanted.encode(errors="replace") in path.read_bytes():
+            for artifact in folder.result().artifacts:
+                for finding in (*artifact.findings, *artifact.suppressed):
+                    if finding.id == wanted:
+                        return finding
+    output = workspace.tree.name(workspace.tree.root / workspace.settings.output_dir)
+    raise QuorumError(
+        f"No finding with the id {finding_id} in the runs under {output} (the output_dir setting)."
+    )

@@ -1,0 +1,1 @@
+"""Running the pre-screen rules, and masking the credentials that they find."""

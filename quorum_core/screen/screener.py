@@ -1,0 +1,204 @@
+"""Runs the pre-screen rules, and masks the credentials that they find."""
+
+import functools
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+import attrs
+
+from quorum_core.artifact import Artifact
+from quorum_core.checks import Hit, Skip
+from quorum_core.config.globs import matcher
+from quorum_core.config.settings import Settings
+from quorum_core.errors import QuorumError, describe
+from quorum_core.hookspecs import Rule, RuleSpec
+from quorum_core.registry import Registry
+from quorum_core.result import HitResult, RuleResult
+from quorum_core.screen.masking import Masking
+from quorum_core.text import one_line
+
+CREDENTIALS_RULE = "PS-002"
+SYNTAX_RULES = ("PS-004", "PS-005", "PS-006")
+MAX_LISTED_HITS = 1000
+
+# The built-in rules that mark no secret. Any other rule may, so masking runs it.
+_NEVER_MASK = {f"PS-{number:03}" for number in range(1, 11)} - {CREDENTIALS_RULE}
+_COMMENT_OPENER = re.compile(r"#|//|/\*|--|;|%|::|\bREM\b", re.IGNORECASE)
+_IGNORE = re.compile(r"quorum:\s*ignore\s*\[([^\]]*)\]", re.IGNORECASE)
+
+# A rule's hits, its skip, or the reason why it failed.
+_Outcome = list[Hit] | Skip | str
+
+
+@attrs.frozen
+class Screened:
+    masked: Artifact
+    """The artifact as everything after the pre-screen sees it."""
+    rules: tuple[RuleResult, ...]
+    hits: Mapping[str, Sequence[Hit]]
+    """Rule id to all the hits that count, even those too many to list."""
+    secrets: Mapping[int, str] = attrs.field(repr=False)
+    """Line number to the original of each line that masking changed. Never store or show it."""
+    unsafe: str | None
+    """Why credentials may be unmasked, in which case the text must go nowhere."""
+
+
+class Screener:
+    def __init__(self, registry: Registry, settings: Settings) -> None:
+        self._specs: dict[str, RuleSpec] = dict(registry.entries("prescreen_rules"))
+        self._disabled = {self._known(name, "disabled_rules") for name in settings.disabled_rules}
+        self._ignored = [
+            (matcher([glob]), {self._known(name, "prescreen_ignore") for name in names})
+            for glob, names in settings.prescreen_ignore.items()
+        ]
+        self._registry = registry
+        self._rules: dict[str, Rule | str] = {}
+
+    def _known(self, name: str, setting: str) -> str:
+        for known in self._specs:
+            if known.lower() == name.strip().lower():
+                return known
+        raise QuorumError(f"{setting}: no rule {name}. Known rules: {', '.join(self._specs)}.")
+
+    def screen(self, artifact: Artifact, added_lines: Collection[int] = ()) -> Screened:
+        """Run every rule. Ignore comments on `added_lines` are listed but not honoured."""
+        outcomes = self._run_all(self._specs, artifact)
+        masking = Masking(artifact.text, _secret_spans(outcomes.values()))
+        masked = artifact
+        if masking.text != artifact.text:
+            data = masking.text.encode(errors="replace")
+            masked = attrs.evolve(artifact, text=masking.text, data=data, encoding="utf-8")
+        clean = functools.cache(lambda message: one_line(masking.scrub(message), 300))
+        by_setting = {
+            n for matches, names in self._ignored if matches(artifact.path) for n in names
+        }
+        by_comment = _IgnoreComments(artifact)
+        results, counted = [], {}
+        for name, spec in self._specs.items():
+            outcome = Skip("disabled in the settings") if name in self._disabled else outcomes[name]
+            if isinstance(outcome, Skip | str):
+                crashed = isinstance(outcome, str)
+                reason = clean(outcome if isinstance(outcome, str) else outcome.reason)
+                result = RuleResult(id=name, status="SKIP", reason=reason, crashed=crashed)
+            else:
+                hits = [] if name in by_setting else outcome
+                silenced = by_comment.silenced(name, hits)
+                unhonoured = {line for line in silenced if line in added_lines}
+                counted[name] = _cleaned(hits, silenced - unhonoured, clean)
+                result = _summarise(name, counted[name], len(outcome), unhonoured)
+            results.append(attrs.evolve(result, title=spec.title))
+        changed = _changed(artifact, masked)
+        return Screened(masked, tuple(results), counted, changed, self._unsafe(outcomes))
+
+    def mask(self, artifact: Artifact) -> str:
+        """Give the artifact's text without its credentials, or raise if that cannot be done."""
+        outcomes = self._run_all((n for n in self._specs if n not in _NEVER_MASK), artifact)
+        if unsafe := self._unsafe(outcomes):
+            raise QuorumError(unsafe)
+        return Masking(artifact.text, _secret_spans(outcomes.values())).text
+
+    def mask_text(self, text: str, name: str = "text.txt") -> str:
+        """Mask text that is not a file, such as a claim or a diff, as if it were called `name`."""
+        data = text.replace("\0", "\ufffd").encode(errors="replace")
+        artifact = Artifact.from_bytes(name, b"")
+        return self.mask(attrs.evolve(artifact, data=data, text=data.decode()))
+
+    def _unsafe(self, outcomes: Mapping[str, _Outcome]) -> str | None:
+        outcome = outcomes.get(CREDENTIALS_RULE, "it is not installed")
+        if not isinstance(outcome, str) or CREDENTIALS_RULE in self._disabled:
+            return None
+        return f"Nothing was sent to a model, because {CREDENTIALS_RULE} could not mask: {outcome}"
+
+    def _run_all(self, names: Iterable[str], artifact: Artifact) -> dict[str, _Outcome]:
+        # A disabled credentials rule reports nothing, but it still masks.
+        return {
+            name: self._run(name, artifact)
+            for name in names
+            if name not in self._disabled or name == CREDENTIALS_RULE
+        }
+
+    def _rule(self, name: str) -> Rule | str:
+        if name not in self._rules:
+            try:
+                self._rules[name] = self._registry.build("prescreen_rules", name)
+            except QuorumError as error:
+                self._rules[name] = str(error)
+        return self._rules[name]
+
+    def _run(self, name: str, artifact: Artifact) -> _Outcome:
+        rule = self._rule(name)
+        if isinstance(rule, str):
+            return rule
+        try:
+            outcome = rule.check(artifact)
+            if isinstance(outcome, Skip):
+                return outcome
+            hits = sorted(outcome, key=lambda hit: hit.line)
+            if all(_is_well_formed(hit, artifact) for hit in hits):
+                return hits
+            return "the rule gave a hit with a wrong line, message or secret span"
+        except (Exception, SystemExit) as error:
+            if isinstance(error, QuorumError):
+                return str(error)
+            # This rule's exception may quote a credential that nothing has masked.
+            cause = type(error).__name__ if name == CREDENTIALS_RULE else describe(error)
+            return f"the rule crashed ({cause})"
+
+
+class _IgnoreComments:
+    def __init__(self, artifact: Artifact) -> None:
+        self._artifact = artifact
+
+    @functools.cached_property
+    def _any(self) -> bool:
+        return b"quorum:" in self._artifact.text.encode("ascii", "replace").lower()
+
+    def silenced(self, rule: str, hits: Sequence[Hit]) -> set[int]:
+        """Give the lines of `hits` on which a comment names `rule`."""
+        if not hits or not self._any:
+            return set()
+        return {line for line in {hit.line for hit in hits} if rule.upper() in self._named(line)}
+
+    def _named(self, line: int) -> list[str]:
+        # A comment ends its line, so the end is enough, however long the line.
+        tail = "".join(self._artifact.lines[line - 1 : line])[-400:]
+        opener = _COMMENT_OPENER.search(tail)
+        lists = _IGNORE.findall(tail, opener.end()) if opener else []
+        return " ".join(lists).upper().replace(",", " ").split()
+
+
+def _is_well_formed(hit: Hit, artifact: Artifact) -> bool:
+    start, end = hit.secret or (0, 0)
+    typed = type(hit.line) is type(start) is type(end) is int and isinstance(hit.message, str)
+    return typed and hit.line >= 1 and 0 <= start <= end <= len(artifact.text)
+
+
+def _secret_spans(outcomes: Iterable[_Outcome]) -> list[tuple[int, int]]:
+    return [hit.secret for hits in outcomes if isinstance(hits, list) for hit in hits if hit.secret]
+
+
+def _cleaned(hits: Sequence[Hit], silenced: set[int], clean: Callable[[str], str]) -> list[Hit]:
+    return [
+        hit if clean(hit.message) == hit.message else attrs.evolve(hit, message=clean(hit.message))
+        for hit in hits
+        if hit.line not in silenced
+    ]
+
+
+def _summarise(name: str, hits: Sequence[Hit], found: int, unhonoured: set[int]) -> RuleResult:
+    listed = hits[:MAX_LISTED_HITS]
+    return RuleResult(
+        id=name,
+        status="FAIL" if hits else "PASS",
+        hits=tuple(HitResult(line=h.line, message=h.message, kind=h.kind) for h in listed),
+        ignored=found - len(hits),
+        omitted=len(hits) - len(listed),
+        unhonoured=tuple(sorted(unhonoured)),
+    )
+
+
+def _changed(original: Artifact, masked: Artifact) -> dict[int, str]:
+    if masked is original:
+        return {}
+    pairs = enumerate(zip(original.lines, masked.lines, strict=True), start=1)
+    return {number: before for number, (before, after) in pairs if before != after}

@@ -1,0 +1,1 @@
+"""What any program needs: files, documents, child processes and Git."""
