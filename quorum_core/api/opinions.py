@@ -10,7 +10,7 @@ from quorum_core.opinion.records import Intent
 from quorum_core.opinion.report import SecondOpinion
 from quorum_core.opinion.seeking import Seeker
 from quorum_core.opinion.sessions import calling_agent
-from quorum_core.opinion.subjects import Request, choice
+from quorum_core.opinion.subjects import OpinionRequest, choice
 from quorum_core.registry import Registry
 
 PathLike = str | os.PathLike[str]
@@ -47,7 +47,7 @@ def seek_verdict(
         from quorum_core.reviewing.saved.folder import find_finding
 
         finding = find_finding(workspace, finding_id)
-    request = Request(
+    request = OpinionRequest(
         finding=finding,
         claim=claim,
         paths=[paths] if isinstance(paths, str | os.PathLike) else paths,

@@ -14,7 +14,7 @@ from quorum_core.result import PrescreenResult, RunResult
 from quorum_core.reviewing import request as requests
 from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.pipeline import execute
-from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.reviewing.screen_only import screen_files
 
@@ -40,7 +40,7 @@ def review(
     `plugins` are modules or objects with hooks, used beside the installed ones. Bad input raises
     `QuorumError`. Failed critics do not raise, so check the result's `exit_code` or `status`.
     """
-    request = Request(
+    request = ReviewRequest(
         paths=_strings(paths),
         patterns=_strings(patterns),
         diff=diff,
@@ -55,7 +55,7 @@ def review(
 def set_up(
     registry: Registry,
     tree: Tree,
-    request: Request,
+    request: ReviewRequest,
     resume: StrPath | None,
     flags: Mapping[str, object],
     listener: Listener,
@@ -63,7 +63,7 @@ def set_up(
     """Prepare a new run, or a saved one with its folder."""
     if resume is None:
         return Review(*requests.begin(registry, tree, request, flags), listener), None
-    if request != Request(config=request.config):
+    if request != ReviewRequest(config=request.config):
         raise QuorumError("--resume takes its targets from the saved run. Leave them out.")
     folder = RunFolder.find(open_workspace(registry, tree, request.config, flags), resume)
     workspace, request = requests.resume(registry, tree, folder, request.config, flags)

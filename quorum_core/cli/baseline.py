@@ -6,7 +6,7 @@ import click
 from quorum_core.cli import common
 from quorum_core.errors import QuorumError
 from quorum_core.reviewing.baseline import Accepted, Baseline, load_baseline, update_baseline
-from quorum_core.reviewing.request import read_manifest
+from quorum_core.reviewing.request import read_settings
 from quorum_core.reviewing.saved.folder import RunFolder, find_finding
 from quorum_core.severity import Status
 from quorum_core.text import one_line, plural
@@ -72,7 +72,7 @@ def prune(run: str | None, config: str | None) -> None:
     """
     workspace = common.workspace(config)
     folder = RunFolder.find(workspace, run)
-    result, is_diff = folder.result(), read_manifest(folder).request.base is not None
+    result, is_diff = folder.result(), read_settings(folder).request.base is not None
     before, after = update_baseline(
         workspace,
         lambda old: Baseline(old, workspace.tree).pruned(result, whole_files=not is_diff),

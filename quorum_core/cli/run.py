@@ -15,7 +15,7 @@ from quorum_core.result import RunResult
 from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.estimate import ASSUMED_SECONDS_PER_CALL, Estimate, estimate
 from quorum_core.reviewing.pipeline import Interrupted, execute
-from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.severity import Severity, Status
 from quorum_core.text import one_line, plural
 
@@ -101,7 +101,7 @@ def command(
     Exit 0: passed, and fully reviewed. 1: error, or every critic failed. 2: REVISE or REJECT.
     3: nothing blocking so far, but not fully reviewed.
     """
-    request = Request(
+    request = ReviewRequest(
         paths=paths + target,
         patterns=patterns,
         diff=diff,

@@ -16,14 +16,14 @@ from quorum_core.events import Event
 from quorum_core.opinion import gate
 from quorum_core.opinion.display import render_audit, render_opinion
 from quorum_core.opinion.journal import Journal
-from quorum_core.opinion.records import Intent, Source
+from quorum_core.opinion.records import FindingSource, Intent
 from quorum_core.opinion.report import SecondOpinion
 from quorum_core.opinion.seeking import Seeker, UnsavedError
 from quorum_core.opinion.sessions import calling_agent
 from quorum_core.text import one_line
 
 _INTENTS = click.Choice([intent.value for intent in Intent], case_sensitive=False)
-_SOURCES = click.Choice([source.value for source in Source], case_sensitive=False)
+_SOURCES = click.Choice([source.value for source in FindingSource], case_sensitive=False)
 _timeout_option = click.option(
     "--timeout", type=float, metavar="SECONDS", help="For each call to a verifier. Default: 120."
 )

@@ -7,7 +7,7 @@ from quorum_core.api.reviews import set_up
 from quorum_core.cli import common
 from quorum_core.cli.progress import progress
 from quorum_core.config.workspace import Tree
-from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.saved.replay import verify
 from quorum_core.severity import Status
 from quorum_core.text import one_line, plural
@@ -24,7 +24,7 @@ def command(run: str | None, output_format: str, config: str | None) -> int:
     not review everything.
     """
     with progress(False) as listener:
-        request = Request(config=config)
+        request = ReviewRequest(config=config)
         review, folder = set_up(
             common.registry(), Tree.at(), request, run or "latest", {}, listener
         )

@@ -6,14 +6,14 @@ from quorum_core.config.settings import Price
 from quorum_core.errors import QuorumError
 from quorum_core.model.models import Models
 from quorum_core.result import Totals
-from quorum_core.reviewing.saved.folder import Record
+from quorum_core.reviewing.saved.folder import CallRecord
 from quorum_core.task import Task, Usage
 
 # Writing to a provider's prompt cache costs up to this much more than plain input.
 _CACHE_WRITE_SURCHARGE = 1.25
 
 
-def add(totals: Totals, record: Record) -> Totals:
+def add(totals: Totals, record: CallRecord) -> Totals:
     usage = Usage(cost_usd=0.0) if record.cached else record.outcome.usage
     known = totals.cost_usd is not None and usage.cost_usd is not None
     return Totals(
@@ -45,7 +45,7 @@ def worst_case(models: Models, task: Task, price: Price) -> float:
     return price.cost(int(tokens), config.max_output_tokens or 0)
 
 
-class Ledger:
+class Budget:
     """Used by one thread: calls are admitted and recorded where the dispatcher is read."""
 
     def __init__(self, models: Models) -> None:
@@ -74,7 +74,7 @@ class Ledger:
     def reserved_for(self, task: Task) -> float:
         return self._reserved.get(task.key, 0.0)
 
-    def record(self, record: Record) -> None:
+    def record(self, record: CallRecord) -> None:
         self.totals = add(self.totals, record)
         self.by_path[record.path] = add(self.by_path.get(record.path, Totals()), record)
         self.by_critic[record.critic] = add(self.by_critic.get(record.critic, Totals()), record)

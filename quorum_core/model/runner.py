@@ -9,11 +9,11 @@ import attrs
 from quorum_core.errors import QuorumError
 from quorum_core.events import Event, EventKind, Listener
 from quorum_core.hookspecs import Dispatcher
-from quorum_core.model.budget import Ledger
+from quorum_core.model.budget import Budget
 from quorum_core.model.cache import Cache
 from quorum_core.model.caller import Caller
 from quorum_core.model.models import Models
-from quorum_core.reviewing.saved.folder import Record, RunFolder
+from quorum_core.reviewing.saved.folder import CallRecord, RunFolder
 from quorum_core.task import Answer, Failure, Outcome, Outcomes, Step, Task
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ def settle(
 class Runner:
     def __init__(self, models: Models, folder: RunFolder, listener: Listener, files: int) -> None:
         settings = models.settings
-        self.ledger = Ledger(models)
+        self.budget = Budget(models)
         self.pending: dict[str, None] = {}
         """The keys of the tasks left without an outcome, in order."""
         self.awaits_host = False
@@ -55,7 +55,7 @@ class Runner:
         self._uncached: dict[str, Answer] = {}
         self._asked: set[tuple[str, str]] = set()
         for record in folder.records():
-            self.ledger.record(record)
+            self.budget.record(record)
 
     def settle(self, steps: Sequence[Callable[[Outcomes], Step[T]]]) -> list[Step[T]]:
         results = settle(steps, self._obtain)
@@ -70,7 +70,7 @@ class Runner:
     def report_progress(
         self, kind: EventKind = "progress", message: str = "", ahead: int = 0
     ) -> None:
-        done, cost = min(self.files_done + ahead, self._files), self.ledger.totals.cost_usd
+        done, cost = min(self.files_done + ahead, self._files), self.budget.totals.cost_usd
         self._listener(Event(kind, message, done=done, total=self._files, cost_usd=cost))
 
     def _obtain(self, tasks: list[Task]) -> dict[str, Outcome]:
@@ -97,7 +97,7 @@ class Runner:
             return record.outcome
         if self._cache and cacheable and (answer := self._cache.get(task.key)):
             self._folder.save_task(task)
-            self._save(Record.of(task, answer, cached=True))
+            self._save(CallRecord.of(task, answer, cached=True))
             return answer
         return None
 
@@ -109,7 +109,7 @@ class Runner:
         taken: set[str] = set()
 
         def feed() -> Iterator[Task]:
-            while waiting and self.ledger.admit(waiting[0]):
+            while waiting and self.budget.admit(waiting[0]):
                 task = waiting.popleft()
                 self._folder.save_task(task, for_host=self._models.is_host(task.model))
                 taken.add(task.key)
@@ -126,8 +126,8 @@ class Runner:
             if isinstance(outcome, Failure) and outcome.kind == "deferred":
                 self.awaits_host = True
                 continue
-            reserved = self.ledger.reserved_for(task)
-            self._save(attrs.evolve(Record.of(task, outcome), reserved_usd=reserved))
+            reserved = self.budget.reserved_for(task)
+            self._save(attrs.evolve(CallRecord.of(task, outcome), reserved_usd=reserved))
             outcomes[task.key] = outcome
             if isinstance(outcome, Answer):
                 self._uncached[task.key] = outcome
@@ -151,9 +151,9 @@ class Runner:
             self._dispatcher = registry.build("dispatchers", name, options.get(name, {}))
         return self._dispatcher.run(tasks, self._call)
 
-    def _save(self, record: Record) -> None:
+    def _save(self, record: CallRecord) -> None:
         self._folder.save(record)
-        self.ledger.record(record)
+        self.budget.record(record)
 
     def _remember(self, key: str, answer: Answer) -> None:
         try:

@@ -27,7 +27,7 @@ class Evidence:
 
 
 @attrs.frozen(kw_only=True)
-class Record:
+class EvidenceRecord:
     binding_hash: str
     independence_key: str
     source_id: str
@@ -52,10 +52,12 @@ def count_independent(evidence: Iterable[Evidence]) -> int:
     return len({piece.independence_key for piece in evidence})
 
 
-def register(evidence: Iterable[Evidence], finding_key: str, fingerprint: str) -> dict[str, Record]:
+def register(
+    evidence: Iterable[Evidence], finding_key: str, fingerprint: str
+) -> dict[str, EvidenceRecord]:
     """Bind each piece to one finding and one state of the tree."""
     return {
-        piece.evidence_id: Record(
+        piece.evidence_id: EvidenceRecord(
             binding_hash=digest(finding_key, fingerprint, attrs.asdict(piece)),
             independence_key=piece.independence_key,
             source_id=digest(piece.path),
@@ -64,7 +66,7 @@ def register(evidence: Iterable[Evidence], finding_key: str, fingerprint: str) -
     }
 
 
-def is_consistent(registry: Mapping[str, Record]) -> bool:
+def is_consistent(registry: Mapping[str, EvidenceRecord]) -> bool:
     """Tell whether each binding names one record, and each source has one independence key."""
     records = registry.values()
     sources = {record.source_id for record in records}
@@ -73,7 +75,7 @@ def is_consistent(registry: Mapping[str, Record]) -> bool:
     return len(bindings) == len(records) and len(keyed_sources) == len(sources)
 
 
-def seal(registry: Mapping[str, Record]) -> Dismissal:
+def seal(registry: Mapping[str, EvidenceRecord]) -> Dismissal:
     records = tuple(
         Binding(evidence_id=name, binding_hash=registry[name].binding_hash)
         for name in sorted(registry)

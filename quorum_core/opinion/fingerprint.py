@@ -32,7 +32,7 @@ _UNWATCHED = re.compile(rb"\0[a-zS] ([^\0]+)")
 
 
 @attrs.frozen(kw_only=True)
-class Snapshot:
+class TreeSnapshot:
     root: Path
     commit: str
     branch: str
@@ -59,7 +59,7 @@ def is_own(path: str) -> bool:
     return any(part in OWN_FOLDERS for part in path.split("/")[:-1])
 
 
-def take_snapshot(root: Path) -> Snapshot:
+def take_snapshot(root: Path) -> TreeSnapshot:
     with ThreadPoolExecutor(1) as pool:
         flags = pool.submit(run_git, root, "ls-files", "-v", "-z")
         entries = os.fsdecode(run_git(root, *_STATUS)).split("\0")[:-1]
@@ -73,7 +73,7 @@ def take_snapshot(root: Path) -> Snapshot:
         else:
             # From the fourth field on: the modes and object names in HEAD and the index.
             tracked[path] = " ".join(fields[3:])
-    return Snapshot(
+    return TreeSnapshot(
         root=root,
         commit=headers["branch.oid"],
         branch=headers["branch.head"],

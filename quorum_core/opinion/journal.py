@@ -14,7 +14,7 @@ from cattrs.preconf.json import make_converter
 from quorum_core.errors import QuorumError, StaleStateError
 from quorum_core.hookspecs import StateStore
 from quorum_core.opinion import transitions
-from quorum_core.opinion.fingerprint import Snapshot, take_snapshot
+from quorum_core.opinion.fingerprint import TreeSnapshot, take_snapshot
 from quorum_core.opinion.markers import Markers
 from quorum_core.opinion.records import EMPTY, Identity, Ledger, State
 from quorum_core.registry import Registry
@@ -41,7 +41,7 @@ class Journal:
     def read(self) -> Ledger:
         return self._load()[0]
 
-    def identity(self, snapshot: Snapshot, ledger: Ledger) -> Identity:
+    def identity(self, snapshot: TreeSnapshot, ledger: Ledger) -> Identity:
         fingerprint = snapshot.fingerprint(ledger.outputs)
         return Identity(session=self.session, branch=snapshot.branch, fingerprint=fingerprint)
 
@@ -60,7 +60,7 @@ class Journal:
         raise QuorumError(f"Another process keeps changing {self._store}. Try again.")
 
     def update_at(
-        self, change: Callable[[Ledger, Identity], Ledger], snapshot: Snapshot | None = None
+        self, change: Callable[[Ledger, Identity], Ledger], snapshot: TreeSnapshot | None = None
     ) -> tuple[Ledger, Identity]:
         """Update with the tree's identity at hand, once any drift has taken its effect."""
         # Not under the lock: in a large tree this is the slow part.
@@ -79,7 +79,7 @@ class Journal:
     def check_writable(self) -> None:
         self._markers.check_writable()
 
-    def _observed(self, ledger: Ledger, seen: Snapshot) -> tuple[Ledger, Identity]:
+    def _observed(self, ledger: Ledger, seen: TreeSnapshot) -> tuple[Ledger, Identity]:
         outputs = seen.outputs.union(filter(os.path.lexists, ledger.outputs))
         ledger = attrs.evolve(ledger, outputs=tuple(sorted(outputs)))
         identity = self.identity(seen, ledger)

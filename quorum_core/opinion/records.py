@@ -5,7 +5,14 @@ from typing import Literal
 
 import attrs
 
-from quorum_core.opinion.evidence import Dismissal, Evidence, Record, is_consistent, register, seal
+from quorum_core.opinion.evidence import (
+    Dismissal,
+    Evidence,
+    EvidenceRecord,
+    is_consistent,
+    register,
+    seal,
+)
 from quorum_core.opinion.thresholds import Priority, Threshold
 from quorum_core.task import digest
 
@@ -31,7 +38,7 @@ class Intent(StrEnum):
     CLARIFY = "clarify"
 
 
-class Source(StrEnum):
+class FindingSource(StrEnum):
     REVIEW = "review"
     TEST = "test"
     SECURITY = "security"
@@ -50,7 +57,7 @@ class Subject:
     """Where in the first path it was reported."""
     priority: Priority
     origin: str
-    source: Source
+    source: FindingSource
 
 
 @attrs.frozen(kw_only=True)
@@ -104,7 +111,7 @@ class Attempt:
     stances: tuple[Assessment, ...] = ()
     """The assessments that an answer under the other intent must not contradict."""
     required: Threshold | None = None
-    registry: dict[str, Record] = attrs.field(factory=dict)
+    registry: dict[str, EvidenceRecord] = attrs.field(factory=dict)
     dismissal: Dismissal | None = None
 
     @property

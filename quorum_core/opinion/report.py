@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import attrs
 
 from quorum_core.opinion.evidence import count_independent
-from quorum_core.opinion.records import Attempt, Intent, Judgement, Source, State
+from quorum_core.opinion.records import Attempt, FindingSource, Intent, Judgement, State
 from quorum_core.opinion.thresholds import Threshold
 from quorum_core.result import Opinion
 
 _OBLIGATIONS = {
-    Source.REVIEW: "This does not replace the primary review.",
-    Source.TEST: "A failing test must still pass.",
-    Source.SECURITY: "A security finding still goes to security review.",
-    Source.USER: "The user's request still stands.",
-    Source.AUTOMATION: "An automated check must still be cleared where it runs.",
+    FindingSource.REVIEW: "This does not replace the primary review.",
+    FindingSource.TEST: "A failing test must still pass.",
+    FindingSource.SECURITY: "A security finding still goes to security review.",
+    FindingSource.USER: "The user's request still stands.",
+    FindingSource.AUTOMATION: "An automated check must still be cleared where it runs.",
 }
 
 

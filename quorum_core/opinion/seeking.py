@@ -20,7 +20,7 @@ from quorum_core.opinion.packet import Excerpt, Packet
 from quorum_core.opinion.records import Attempt, Hearing, Identity, Intent, Ledger, State
 from quorum_core.opinion.report import SecondOpinion, report
 from quorum_core.opinion.routing import Route, Router
-from quorum_core.opinion.subjects import MAX_PATHS, Request, check_length
+from quorum_core.opinion.subjects import MAX_PATHS, OpinionRequest, check_length
 from quorum_core.repo.view import Files
 from quorum_core.screen.screener import Screener
 from quorum_core.task import Failure, Outcome
@@ -73,7 +73,9 @@ class Seeker:
         outputs = relative_to(workspace.tree.root, {*self._ledger.outputs, *self._snapshot.outputs})
         self._files = Files(workspace, Screener(workspace.registry, workspace.settings), outputs)
 
-    def seek(self, request: Request, intent: Intent, note: str, agent: str | None) -> SecondOpinion:
+    def seek(
+        self, request: OpinionRequest, intent: Intent, note: str, agent: str | None
+    ) -> SecondOpinion:
         check_length(note, "note")
         subject = request.subject(self._files, self._workspace.tree.cwd)
         if request.finding is None:

@@ -11,7 +11,7 @@ from typing import TypeVar
 import attrs
 
 from quorum_core.errors import QuorumError
-from quorum_core.opinion.records import Source, Subject
+from quorum_core.opinion.records import FindingSource, Subject
 from quorum_core.opinion.routing import UNKNOWN
 from quorum_core.opinion.thresholds import PRIORITY_OF, Priority
 from quorum_core.repo.quotes import NOT_FOUND
@@ -27,7 +27,7 @@ MAX_PATHS = 20
 
 
 @attrs.frozen(kw_only=True)
-class Request:
+class OpinionRequest:
     """The caller's words, not yet checked. It holds a finding from a run, or a claim."""
 
     finding: Finding | None = None
@@ -35,12 +35,14 @@ class Request:
     paths: Sequence[str | os.PathLike[str]] = ()
     severity: str | None = None
     origin: str | None = None
-    source: str = Source.REVIEW
+    source: str = FindingSource.REVIEW
 
     def subject(self, files: Files, cwd: Path) -> Subject:
         subject = self._reported(self.finding, files) if self.finding else self._claimed(files, cwd)
         claim = files.mask(subject.claim, beside=subject.paths)
-        return attrs.evolve(subject, claim=claim, source=choice(Source, self.source, "source"))
+        return attrs.evolve(
+            subject, claim=claim, source=choice(FindingSource, self.source, "source")
+        )
 
     def _reported(self, finding: Finding, files: Files) -> Subject:
         if self.claim or self.paths or self.origin:
@@ -74,7 +76,7 @@ class Request:
             line=None,
             priority=_priority(self.severity),
             origin=(self.origin or UNKNOWN).strip().lower(),
-            source=Source.REVIEW,
+            source=FindingSource.REVIEW,
         )
 
 
@@ -90,7 +92,7 @@ def from_finding(finding: Finding, files: Files) -> Subject:
         line=finding.line,
         priority=PRIORITY_OF[finding.severity],
         origin=finding.origin,
-        source=Source.REVIEW,
+        source=FindingSource.REVIEW,
     )
 
 

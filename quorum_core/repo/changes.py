@@ -33,7 +33,7 @@ class Base:
 
 
 @attrs.frozen
-class Change:
+class FileDiff:
     lines: frozenset[int]
     """The added and altered lines."""
     deletions: frozenset[int] = frozenset()
@@ -152,7 +152,7 @@ def previous_version(tree: Tree, target: Target) -> Artifact | None:
         return None
 
 
-def compare(before: Sequence[str], after: Sequence[str]) -> Change:
+def compare(before: Sequence[str], after: Sequence[str]) -> FileDiff:
     """Compare decoded lines. Git's own diff would depend on encodings, attributes and settings."""
     from rapidfuzz.distance import Levenshtein
 
@@ -168,7 +168,7 @@ def compare(before: Sequence[str], after: Sequence[str]) -> Change:
     was, now = (Counter(map(without_layout, side)) for side in (before, after))
     texts = {number: without_layout(after[number - 1]) for number in lines}
     copies = (number for number, text in texts.items() if text and 0 < was[text] < now[text])
-    return Change(frozenset(lines), frozenset(deletions), frozenset(copies))
+    return FileDiff(frozenset(lines), frozenset(deletions), frozenset(copies))
 
 
 def without_layout(line: str) -> str:

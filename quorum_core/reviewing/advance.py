@@ -37,7 +37,7 @@ class Grading:
 
 
 @attrs.frozen(kw_only=True)
-class Snapshot:
+class PreparedFile:
     """Everything about one artifact that needed the disk or a program."""
 
     source: Source
@@ -56,7 +56,7 @@ class Snapshot:
     """Masking failed, so nothing of the text may be sent or shown."""
 
 
-def advance(snapshot: Snapshot, outcomes: Outcomes) -> Step[ArtifactResult]:
+def advance(snapshot: PreparedFile, outcomes: Outcomes) -> Step[ArtifactResult]:
     steps = [consult(question, outcomes) for question in snapshot.questions]
     parts: dict[str, list[tuple[Question | None, Step[Returned | Failure | None]]]] = {}
     for question, step in zip(snapshot.questions, steps, strict=True):

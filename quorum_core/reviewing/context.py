@@ -13,13 +13,13 @@ from quorum_core.repo import changes, targets
 from quorum_core.repo.targets import Selection, Target
 from quorum_core.result import Skipped
 from quorum_core.reviewing import memory
-from quorum_core.reviewing.advance import Grading, Snapshot
+from quorum_core.reviewing.advance import Grading, PreparedFile
 from quorum_core.reviewing.baseline import load_baseline
 from quorum_core.reviewing.panel import assemble
 from quorum_core.reviewing.prepare import Preparer
 from quorum_core.reviewing.relationships.links import Links
 from quorum_core.reviewing.relationships.manifest import Manifest, load_manifest
-from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.rubrics import Rubrics
 from quorum_core.reviewing.source import Source
 from quorum_core.reviewing.verdict import load_rules
@@ -31,7 +31,7 @@ from quorum_core.system.files import display_path
 class Review:
     """Building one reads and checks everything, but writes nothing and calls no model."""
 
-    def __init__(self, workspace: Workspace, request: Request, listener: Listener) -> None:
+    def __init__(self, workspace: Workspace, request: ReviewRequest, listener: Listener) -> None:
         from quorum_core.opinion.standing import current_opinions
 
         self.workspace, self.request, self.listener = workspace, request, listener
@@ -82,7 +82,7 @@ class Review:
     def warn(self, message: str) -> None:
         self.listener(Event("warning", message))
 
-    def _patterns(self) -> list[memory.Pattern]:
+    def _patterns(self) -> list[memory.KnownIssue]:
         if not self.learns:
             return []
         try:
@@ -99,7 +99,9 @@ class Review:
         except QuorumError:
             return []
 
-    def snapshots(self, *, run_code: bool = True) -> Iterator[tuple[Target, Snapshot] | Skipped]:
+    def snapshots(
+        self, *, run_code: bool = True
+    ) -> Iterator[tuple[Target, PreparedFile] | Skipped]:
         """Prepare the targets one at a time, so that a large batch is never all in memory."""
         for target in self.selection.targets:
             artifact = targets.load(self.workspace, target)
@@ -108,7 +110,7 @@ class Review:
             else:
                 yield target, self.preparer.snapshot(target, artifact, run_code=run_code)
         if manifest := self.links.stand_in:
-            snapshot = Snapshot(
+            snapshot = PreparedFile(
                 source=Source(manifest, {}),
                 sha256=manifest.sha256,
                 size=len(manifest.data),
@@ -120,7 +122,7 @@ class Review:
             yield Target(manifest.path), snapshot
 
 
-def _select(workspace: Workspace, request: Request, manifest: Manifest | None) -> Selection:
+def _select(workspace: Workspace, request: ReviewRequest, manifest: Manifest | None) -> Selection:
     if request.base:
         return changes.select(
             workspace, request.base, request.staged, request.paths, request.patterns
@@ -135,7 +137,9 @@ def _select(workspace: Workspace, request: Request, manifest: Manifest | None) -
     return targets.select(workspace, present, ())
 
 
-def refuse_sole_unreadable(workspace: Workspace, request: Request, selection: Selection) -> None:
+def refuse_sole_unreadable(
+    workspace: Workspace, request: ReviewRequest, selection: Selection
+) -> None:
     """A file that cannot be reviewed is a listed skip in a batch, but an error by itself."""
     entries = selection.entries
     if request.base or len(request.paths) != 1 or len(entries) != 1:

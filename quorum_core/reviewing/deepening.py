@@ -14,7 +14,7 @@ from quorum_core.model.runner import Runner
 from quorum_core.repo import targets
 from quorum_core.repo.targets import Target
 from quorum_core.result import ArtifactResult, Finding, Opinion
-from quorum_core.reviewing.advance import Snapshot, advance
+from quorum_core.reviewing.advance import PreparedFile, advance
 from quorum_core.reviewing.consult import ask
 from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.saved.folder import RunFolder
@@ -47,7 +47,7 @@ class Deepening:
 
     def apply(
         self,
-        window: Sequence[tuple[Target, Snapshot]],
+        window: Sequence[tuple[Target, PreparedFile]],
         results: Sequence[ArtifactResult],
         runner: Runner,
         folder: RunFolder,
@@ -60,7 +60,7 @@ class Deepening:
         return [self._fix(target, result, runner, folder) for (target, _), result in pairs]
 
     def cross_check(
-        self, snapshot: Snapshot, result: ArtifactResult, outcomes: Outcomes
+        self, snapshot: PreparedFile, result: ArtifactResult, outcomes: Outcomes
     ) -> Step[ArtifactResult]:
         if not self._checker or result.status in (Status.PENDING, Status.FAILED):
             return Step(result)

@@ -24,7 +24,7 @@ _MAX_COMPARISONS = 200
 
 
 @attrs.frozen(kw_only=True)
-class Pattern:
+class KnownIssue:
     id: str
     description: str
     criterion: str | None = None
@@ -51,7 +51,7 @@ class Memory:
         self._top: dict[str, Any] = fold_keys(value) if isinstance(value, dict) else {}
         entries = self._top.get("patterns") if isinstance(value, dict) else value
         self._raw: list[dict[str, Any]] = []
-        self.patterns: list[Pattern] = []
+        self.patterns: list[KnownIssue] = []
         if document is None:
             return
         if not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
@@ -100,7 +100,7 @@ class Memory:
         score, index = max(scores, default=(0.0, 0))
         return -index if score >= _SAME_PATTERN else None
 
-    def promote(self, pattern_id: str) -> Pattern:
+    def promote(self, pattern_id: str) -> KnownIssue:
         for index, pattern in enumerate(self.patterns):
             if pattern.id.upper() == pattern_id.strip().upper():
                 self.patterns[index] = attrs.evolve(pattern, mandatory=True, promoted=True)
@@ -115,7 +115,7 @@ class Memory:
 
 @attrs.frozen
 class _Listing:
-    patterns: tuple[Pattern, ...]
+    patterns: tuple[KnownIssue, ...]
 
 
 def _spelt_our_way(entry: dict[str, Any]) -> dict[str, Any]:
@@ -124,8 +124,8 @@ def _spelt_our_way(entry: dict[str, Any]) -> dict[str, Any]:
     return {"id": folded["pattern_id"]} | folded if "pattern_id" in folded else folded
 
 
-def _first_sighting(finding: Finding, number: int, today: str) -> Pattern:
-    return Pattern(
+def _first_sighting(finding: Finding, number: int, today: str) -> KnownIssue:
+    return KnownIssue(
         id=f"KI-{number:03}",
         description=finding.description,
         criterion=finding.criterion,
@@ -147,7 +147,7 @@ def read_memory(workspace: Workspace) -> Memory:
     return Memory(workspace.tree.policy(setting, optional=is_frozen(workspace)))
 
 
-def for_prompts(memory: Memory, depth: str) -> list[Pattern]:
+def for_prompts(memory: Memory, depth: str) -> list[KnownIssue]:
     patterns = [p for p in memory.patterns if depth == "thorough" or p.mandatory]
     return sorted(patterns, key=lambda p: (not p.is_chosen, -p.frequency, p.id))
 

@@ -18,10 +18,10 @@ from quorum_core.repo.changes import DELETED
 from quorum_core.repo.targets import Target
 from quorum_core.result import ArtifactResult, RunResult, Skipped, Totals
 from quorum_core.reviewing import memory
-from quorum_core.reviewing.advance import Snapshot, advance
+from quorum_core.reviewing.advance import PreparedFile, advance
 from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.deepening import Deepening
-from quorum_core.reviewing.request import read_manifest, save_manifest
+from quorum_core.reviewing.request import read_settings, save_settings
 from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.reviewing.verdict import combine
 from quorum_core.severity import Status, Verdict
@@ -65,9 +65,9 @@ def execute(review: Review, resumed: RunFolder | None = None) -> RunResult:
             required_price(review.models, seat.model.name, seat.model.id)
     folder = resumed or RunFolder.create(review.workspace)
     with folder.writing():
-        started_at = read_manifest(folder).started_at if resumed else started_at
+        started_at = read_settings(folder).started_at if resumed else started_at
         rules, mask = review.grading.rules, functools.partial(_mask_or_hide, review)
-        save_manifest(folder, review.workspace, review.request, rules, started_at, mask)
+        save_settings(folder, review.workspace, review.request, rules, started_at, mask)
         run = _Run(review, folder, deepening, started_at)
         if not resumed:
             # If the process is killed, this is what a report of the run will say.
@@ -120,8 +120,8 @@ class _Run:
         except KeyboardInterrupt:
             runner.interrupted = True
 
-    def _windows(self) -> Iterator[list[tuple[Target, Snapshot]]]:
-        window: list[tuple[Target, Snapshot]] = []
+    def _windows(self) -> Iterator[list[tuple[Target, PreparedFile]]]:
+        window: list[tuple[Target, PreparedFile]] = []
         # Offline there is nothing to overlap, and each finished file can show as progress.
         most = 1 if self._review.panel.offline else _WINDOW_FILES
         for prepared in self._review.snapshots():
@@ -136,7 +136,7 @@ class _Run:
         yield window
 
     def result(self) -> RunResult:
-        review, ledger = self._review, self.runner.ledger
+        review, budget = self._review, self.runner.budget
         settings, request = review.workspace.settings, review.request
         is_pending = bool(self.runner.pending) or not self._is_finished
         verdict, status = combine(self._artifacts, self._skipped, pending=is_pending)
@@ -161,11 +161,11 @@ class _Run:
             verdict=verdict,
             status=status,
             run_dir=run_dir,
-            usage=ledger.totals,
-            usage_by_critic=dict(sorted(ledger.by_critic.items())),
+            usage=budget.totals,
+            usage_by_critic=dict(sorted(budget.by_critic.items())),
             skipped=tuple(sorted(self._skipped, key=lambda skip: skip.path)),
             artifacts=tuple(
-                attrs.evolve(a, usage=ledger.by_path.get(a.path, Totals())) for a in self._artifacts
+                attrs.evolve(a, usage=budget.by_path.get(a.path, Totals())) for a in self._artifacts
             ),
             targets=_describe_targets(review),
             depth=settings.depth,
@@ -197,7 +197,7 @@ class _Run:
         else:
             yield (
                 f"The budget of ${limit:g} does not cover the next call, which could cost "
-                f"${runner.ledger.refused or 0:.4f}. Go on with: {resume} --max-cost USD"
+                f"${runner.budget.refused or 0:.4f}. Go on with: {resume} --max-cost USD"
             )
 
 

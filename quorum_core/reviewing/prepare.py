@@ -11,14 +11,14 @@ from quorum_core.errors import describe
 from quorum_core.events import Event, Listener
 from quorum_core.hookspecs import CodeCritic
 from quorum_core.repo import changes, targets
-from quorum_core.repo.changes import Change
+from quorum_core.repo.changes import FileDiff
 from quorum_core.repo.targets import Target
 from quorum_core.result import Rejected, RuleResult, Skipped
-from quorum_core.reviewing.advance import Grading, Snapshot
+from quorum_core.reviewing.advance import Grading, PreparedFile
 from quorum_core.reviewing.consult import Returned
 from quorum_core.reviewing.critics import PRESCREEN
 from quorum_core.reviewing.evidence import TOOL, Grounded, ground_at_line, line_span
-from quorum_core.reviewing.memory import Pattern
+from quorum_core.reviewing.memory import KnownIssue
 from quorum_core.reviewing.panel import Panel
 from quorum_core.reviewing.prompts import Brief, Question, plan
 from quorum_core.reviewing.relationships.links import Links
@@ -40,18 +40,20 @@ class Preparer:
     rubrics: Rubrics
     panel: Panel
     grading: Grading
-    patterns: Sequence[Pattern]
+    patterns: Sequence[KnownIssue]
     links: Links
     listener: Listener
 
-    def snapshot(self, target: Target, artifact: Artifact, *, run_code: bool = True) -> Snapshot:
+    def snapshot(
+        self, target: Target, artifact: Artifact, *, run_code: bool = True
+    ) -> PreparedFile:
         """`artifact` is the target's content, or a proposed replacement for it."""
         screened, source, before = self._screen(target, artifact)
         rubric = self.rubrics.choose(artifact)
         crashed = [rule for rule in screened.rules if rule.crashed]
         for rule in crashed:
             self.listener(Event("warning", f"{rule.id} was skipped: {rule.reason}"))
-        snapshot = Snapshot(
+        snapshot = PreparedFile(
             source=source,
             sha256=artifact.sha256,
             size=len(artifact.data),
@@ -111,7 +113,7 @@ class Preparer:
     ) -> tuple[Screened, Source, Artifact | None]:
         tree = self.workspace.tree
         before = changes.previous_version(tree, target)
-        change: Change | None = None
+        change: FileDiff | None = None
         if target.before is not None:
             change = changes.compare(before.lines if before else [], artifact.lines)
         distrusted = change.lines if change and tree.policy_commit else ()
@@ -177,7 +179,7 @@ class Preparer:
         return before is None or len(self.screener.screen(before).hits.get(rule, ())) < hits
 
 
-def _against(change: Change | None, rule: RuleResult) -> RuleResult:
+def _against(change: FileDiff | None, rule: RuleResult) -> RuleResult:
     """Mark the hits that a change has no part in. A syntax error may be its doing anywhere."""
     if change is None or rule.id in SYNTAX_RULES:
         return rule

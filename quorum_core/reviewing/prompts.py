@@ -8,7 +8,7 @@ import attrs
 from quorum_core.model.models import Model
 from quorum_core.result import RuleResult
 from quorum_core.reviewing.critics import PLACEHOLDER, CriticDefinition
-from quorum_core.reviewing.memory import Pattern
+from quorum_core.reviewing.memory import KnownIssue
 from quorum_core.reviewing.source import Source
 from quorum_core.reviewing.splitting import MIN_BUDGET, Row, split
 from quorum_core.rubric import Criterion, Rubric
@@ -58,7 +58,7 @@ class Brief:
     rubric: Rubric
     depth: str
     prescreen: Sequence[RuleResult]
-    patterns: Sequence[Pattern]
+    patterns: Sequence[KnownIssue]
     threat_context: str = ""
 
 
@@ -185,7 +185,7 @@ def _prescreen_evidence(rules: Sequence[RuleResult]) -> str:
     return f"The pre-screen has already reported these; do not repeat them:\n{listed}\n"
 
 
-def _known_issues(patterns: Sequence[Pattern], tokens: int) -> str:
+def _known_issues(patterns: Sequence[KnownIssue], tokens: int) -> str:
     rows: list[str] = []
     for pattern in patterns:
         row = f"{pattern.id}: {json.dumps(one_line(pattern.description, 200), ensure_ascii=False)}"

@@ -25,7 +25,7 @@ from quorum_core.task import digest
 
 
 @attrs.frozen(kw_only=True)
-class Request:
+class ReviewRequest:
     paths: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     diff: str | None = None
@@ -41,13 +41,13 @@ class Request:
 
 
 @attrs.frozen(kw_only=True)
-class Manifest:
+class SavedSettings:
     """`settings.json`. It holds no key."""
 
     format: int = 1
     started_at: str
     cwd: str
-    request: Request
+    request: ReviewRequest
     settings: dict[str, Any]
     verdict_rules: VerdictRules
     seal: str
@@ -55,8 +55,8 @@ class Manifest:
 
 
 def begin(
-    registry: Registry, tree: Tree, request: Request, flags: Mapping[str, object]
-) -> tuple[Workspace, Request]:
+    registry: Registry, tree: Tree, request: ReviewRequest, flags: Mapping[str, object]
+) -> tuple[Workspace, ReviewRequest]:
     if request.diff == "":
         raise QuorumError("--diff needs a base, such as origin/main, but it is empty.")
     if request.diff or request.staged:
@@ -65,10 +65,10 @@ def begin(
     return open_workspace(registry, request.in_tree(tree), request.config, flags), request
 
 
-def save_manifest(
+def save_settings(
     folder: RunFolder,
     workspace: Workspace,
-    request: Request,
+    request: ReviewRequest,
     rules: VerdictRules,
     started_at: str,
     mask: Callable[[str], str],
@@ -96,7 +96,7 @@ def save_manifest(
             # A key may hide in a command or an address. Such an entry is looked up again.
             flat = " ".join(map(str, entry.get("command") or ())) + "\n" + text
             settings[key][name] = json.loads(text) if mask(without_keys(flat)) == flat else MASK
-    manifest = Manifest(
+    manifest = SavedSettings(
         started_at=started_at,
         cwd=display_path(workspace.tree.cwd, root),
         request=request,
@@ -112,8 +112,8 @@ def _seal(folder: RunFolder) -> str:
     return digest(str(folder.path.resolve()), folder.path.stat().st_ino)[:16]
 
 
-def read_manifest(folder: RunFolder) -> Manifest:
-    return restore(read_stored(folder.path / SETTINGS), Manifest, folder.path / SETTINGS)
+def read_settings(folder: RunFolder) -> SavedSettings:
+    return restore(read_stored(folder.path / SETTINGS), SavedSettings, folder.path / SETTINGS)
 
 
 def resume(
@@ -122,9 +122,9 @@ def resume(
     folder: RunFolder,
     config: str | None,
     flags: Mapping[str, object],
-) -> tuple[Workspace, Request]:
+) -> tuple[Workspace, ReviewRequest]:
     """Bring back a run's settings. `flags` beat them; a new model or `config` rereads `models`."""
-    manifest = read_manifest(folder)
+    manifest = read_settings(folder)
     request, saved = manifest.request, dict(manifest.settings)
     cwd = Path(os.path.abspath(tree.root / manifest.cwd))
     is_own = manifest.seal == _seal(folder)

@@ -9,7 +9,7 @@ from quorum_core.repo import targets
 from quorum_core.repo.targets import Target
 from quorum_core.result import PrescreenResult, ScreenedArtifact, Skipped
 from quorum_core.reviewing.context import refuse_sole_unreadable
-from quorum_core.reviewing.request import Request
+from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.verdict import VerdictRules, load_rules
 from quorum_core.screen.parallel import map_on_all_cores
 from quorum_core.screen.screener import CREDENTIALS_RULE, Screener
@@ -22,7 +22,7 @@ def screen_files(
     for warning in workspace.registry.check_review_is_whole():
         listener(Event("warning", warning))
     selection = targets.select(workspace, paths, patterns)
-    refuse_sole_unreadable(workspace, Request(paths=tuple(paths)), selection)
+    refuse_sole_unreadable(workspace, ReviewRequest(paths=tuple(paths)), selection)
     rules, screener = load_rules(workspace), Screener(workspace.registry, workspace.settings)
     screen = functools.partial(_screen, workspace, screener, rules)
     screened = map_on_all_cores(screen, selection.targets)

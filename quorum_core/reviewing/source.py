@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from quorum_core.artifact import Artifact
-from quorum_core.repo.changes import Change, without_layout
+from quorum_core.repo.changes import FileDiff, without_layout
 from quorum_core.repo.quotes import QuoteIndex
 from quorum_core.task import digest
 
 
 class Source:
     def __init__(
-        self, masked: Artifact, secrets: Mapping[int, str], change: Change | None = None
+        self, masked: Artifact, secrets: Mapping[int, str], change: FileDiff | None = None
     ) -> None:
         self.masked = masked
         self.path = masked.path

@@ -26,14 +26,14 @@ _SEAL = "\n<!-- Written by `quorum skills install`, which leaves an edited copy 
 
 
 @attrs.frozen
-class Change:
+class FileAction:
     path: Path
     action: Literal["create", "update", "remove", "keep"]
     text: str = attrs.field(default="", repr=False)
     reason: str | None = attrs.field(default=None, kw_only=True)
 
 
-def plan(names: Sequence[str], project: Path | None, *, remove: bool = False) -> list[Change]:
+def plan(names: Sequence[str], project: Path | None, *, remove: bool = False) -> list[FileAction]:
     """Give what must change for the named agents, in a project or else in the user's home."""
     everyone = agents_in(project)
     chosen = [everyone[name] for name in dict.fromkeys(names)]
@@ -51,7 +51,7 @@ def plan(names: Sequence[str], project: Path | None, *, remove: bool = False) ->
     return [*changes, *(change for agent in chosen for change in _edit_hooks(agent, remove))]
 
 
-def apply(changes: Sequence[Change]) -> None:
+def apply(changes: Sequence[FileAction]) -> None:
     for change in changes:
         if change.action == "remove":
             change.path.unlink()
@@ -68,31 +68,31 @@ def is_installed(agent: Agent) -> bool:
     return agent.has_hook(_read_hooks(agent)[0])
 
 
-def _write_skill(path: Path) -> Change:
+def _write_skill(path: Path) -> FileAction:
     template = (_TEMPLATES / path.parent.name / "SKILL.md").read_text(encoding="utf-8")
     text = _sealed(template.replace("{command}", own_command()))
     if not path.exists():
-        return Change(path, "create", text)
+        return FileAction(path, "create", text)
     current = _own_text(path)
     if current is None:
         raise QuorumError(
             f"{path} is someone else's skill, or was edited. Nothing was changed. "
             "Move its folder away, then run this again."
         )
-    return Change(path, "keep" if current == text else "update", text)
+    return FileAction(path, "keep" if current == text else "update", text)
 
 
-def _remove_skill(path: Path, others: Sequence[Agent]) -> Iterator[Change]:
+def _remove_skill(path: Path, others: Sequence[Agent]) -> Iterator[FileAction]:
     if not path.exists():
         return
     folder = path.parent.parent.resolve()
     users = [a.name for a in others if a.skills.resolve() == folder and is_installed(a)]
     if _own_text(path) is None:
-        yield Change(path, "keep", reason="it is someone else's, or was edited")
+        yield FileAction(path, "keep", reason="it is someone else's, or was edited")
     elif users:
-        yield Change(path, "keep", reason=f"still used by {' and '.join(users)}")
+        yield FileAction(path, "keep", reason=f"still used by {' and '.join(users)}")
     else:
-        yield Change(path, "remove")
+        yield FileAction(path, "remove")
 
 
 def _sealed(body: str) -> str:
@@ -113,7 +113,7 @@ def _read_hooks(agent: Agent) -> tuple[Document, bytes]:
     return parse_document(data if decode(data, name)[0].strip() else b"{}", name), data
 
 
-def _edit_hooks(agent: Agent, remove: bool) -> Iterator[Change]:
+def _edit_hooks(agent: Agent, remove: bool) -> Iterator[FileAction]:
     path = agent.hook_file
     try:
         document, data = _read_hooks(agent)
@@ -123,11 +123,11 @@ def _edit_hooks(agent: Agent, remove: bool) -> Iterator[Change]:
         raise QuorumError(f"{cause}. Nothing was changed: mend that file first.") from None
     if value == document.value:
         if not remove:
-            yield Change(path, "keep")
+            yield FileAction(path, "keep")
     elif value == agent.blank and not path.is_symlink():
-        yield Change(path, "remove")
+        yield FileAction(path, "remove")
     else:
         indent = re.search(r"^[ \t]+(?=\S)", document.text, re.MULTILINE)
         text = json.dumps(value, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
         text = text.replace("\n", "\r\n") if b"\r" in data else text
-        yield Change(path, "update" if path.exists() else "create", text)
+        yield FileAction(path, "update" if path.exists() else "create", text)

@@ -7,11 +7,11 @@ from quorum_core.opinion.evidence import Evidence
 from quorum_core.opinion.records import (
     EMPTY,
     Attempt,
+    FindingSource,
     Hearing,
     Identity,
     Intent,
     Judgement,
-    Source,
     Subject,
 )
 from quorum_core.opinion.thresholds import Priority
@@ -52,7 +52,7 @@ def attempt(key="k", priority="P2", intent="dismiss", identity=HERE):
         line=None,
         priority=Priority(priority),
         origin="claude",
-        source=Source.REVIEW,
+        source=FindingSource.REVIEW,
     )
     return Attempt(
         subject=subject, intent=Intent(intent), identity=identity, verifiers={}, barred=(), at=NOW

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from quorum_core.artifact import Artifact
 from quorum_core.builtin.rules.scanning import (
     LimitError,
-    Pattern,
     at_most,
     encoding_fault,
     hits_at,
@@ -22,7 +21,7 @@ _MAX_COMMENTS = 300_000
 _SUFFIXES = (".json", ".jsonc", ".geojson", ".ipynb", ".webmanifest", ".sarif", ".code-workspace")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 # The tools that read these files accept comments and trailing commas.
-_WITH_COMMENTS = Pattern(
+_WITH_COMMENTS = re.compile(
     r"\.(?:jsonc|code-workspace)$"
     r"|(?:^|/)(?:\.vscode|\.devcontainer|\.zed|\.cursor|\.theia|code/user|\.?tsconfigs?)/"
     r"|(?:^|[/.-])(?:[tj]sconfig|appsettings|devcontainer)[^/]*$"
@@ -32,14 +31,14 @@ _WITH_COMMENTS = Pattern(
     r"|(?:language-configuration|color-theme|icon-theme)\.json$"
 )
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
-_COMMENT = Pattern(rf'(?:[^"/]++|{_STRING})++|(//[^\n]*+|/\*(?s:.*?)(?:\*/|(\Z)))')
-_TRAILING_COMMA = Pattern(rf'(?:[^",\[{{]++|[\[{{]\s*+,?|{_STRING}|,(?!\s*+[\]}}]))++|(,)')
-_NEXT_TOKEN = Pattern(
+_COMMENT = re.compile(rf'(?:[^"/]++|{_STRING})++|(//[^\n]*+|/\*(?s:.*?)(?:\*/|(\Z)))')
+_TRAILING_COMMA = re.compile(rf'(?:[^",\[{{]++|[\[{{]\s*+,?|{_STRING}|,(?!\s*+[\]}}]))++|(,)')
+_NEXT_TOKEN = re.compile(
     rf'(?:[^"{{}}NI]++|\{{\}}|{_STRING}(?!\s*+:))*+(?:({_STRING})|([{{}}])|(NaN|Infinity)|.|\Z)'
 )
-_SUBSTITUTION = Pattern(r"\$\{\{? *\w|\$\(?[A-Z_]{2}|%\{ *\w|@\w+@|#\{\w|%\(\w+\)")
+_SUBSTITUTION = re.compile(r"\$\{\{? *\w|\$\(?[A-Z_]{2}|%\{ *\w|@\w+@|#\{\w|%\(\w+\)")
 # Repeating such a key is the custom for comments, as in package.json.
-_COMMENT_KEY = Pattern(r"//.*|#.*|[_$@]*comments?_*|_*", re.IGNORECASE)
+_COMMENT_KEY = re.compile(r"//.*|#.*|[_$@]*comments?_*|_*", re.IGNORECASE)
 
 
 class JsonSyntax:
@@ -88,7 +87,7 @@ def _check(artifact: Artifact) -> list[Hit] | Skip:
         if hits := hits_at(text, reader.errors_by_line(text)):
             return hits
     else:
-        if _WITH_COMMENTS.re.search(artifact.path.lower()):
+        if _WITH_COMMENTS.search(artifact.path.lower()):
             text = _without(_TRAILING_COMMA, _without(_COMMENT, text))
             if not text.strip():
                 return []
@@ -101,9 +100,9 @@ def _check(artifact: Artifact) -> list[Hit] | Skip:
     return hits_at(text, _lenient_places(text)) if reader.lenient else []
 
 
-def _without(pattern: Pattern, text: str) -> str:
+def _without(pattern: re.Pattern[str], text: str) -> str:
     # Every other match is the text in between.
-    text, count = pattern.re.subn(_blank, text, count=2 * _MAX_COMMENTS)
+    text, count = pattern.subn(_blank, text, count=2 * _MAX_COMMENTS)
     if count == 2 * _MAX_COMMENTS:
         raise LimitError("too many comments or trailing commas")
     return text
@@ -119,12 +118,12 @@ def _blank(found: re.Match[str]) -> str:
 def _excuse(text: str, error: json.JSONDecodeError) -> Skip | None:
     """Say why a text that does not parse was never meant to."""
     at = error.pos
-    tag = TAG.re.search(text, max(0, at - 1), at + 100)
-    if (tag and tag.start() <= at) or _SUBSTITUTION.re.match(text, at):
+    tag = TAG.search(text, max(0, at - 1), at + 100)
+    if (tag and tag.start() <= at) or _SUBSTITUTION.match(text, at):
         return TEMPLATE
     # A quote inside a tag ends the string that holds the tag.
     before = text[max(0, at - 100) : at].rpartition("\n")[2].rpartition("}}")[2]
-    if TAG.re.search(before.rpartition("%>")[2].rpartition("%}")[2]):
+    if TAG.search(before.rpartition("%>")[2].rpartition("%}")[2]):
         return TEMPLATE
     if text.startswith("---\n") and "\n---\n" in text:
         return TEMPLATE
@@ -149,11 +148,11 @@ def _message(error: json.JSONDecodeError) -> str:
 def _lenient_places(text: str) -> Iterator[tuple[int, str]]:
     """Find repeated keys and non-numbers in a text that is otherwise valid."""
     objects: list[set[str]] = []
-    for token in at_most(_MAX_TOKENS, _NEXT_TOKEN.re.finditer(text), "keys and braces"):
+    for token in at_most(_MAX_TOKENS, _NEXT_TOKEN.finditer(text), "keys and braces"):
         key, brace, constant = token.groups()
         if key:
             key = json.loads(key) if "\\" in key else key[1:-1]
-            if key in objects[-1] and not _COMMENT_KEY.re.fullmatch(key):
+            if key in objects[-1] and not _COMMENT_KEY.fullmatch(key):
                 yield token.start(1), "A key appears twice in one object, so one value is lost."
             objects[-1].add(key)
         elif brace == "{":

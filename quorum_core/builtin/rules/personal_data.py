@@ -1,9 +1,10 @@
 """PS-003: e-mail addresses, phone numbers, and identity and payment numbers."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from quorum_core.artifact import Artifact
-from quorum_core.builtin.rules.scanning import Locator, Pattern, ascii_view, hits_at, line_before
+from quorum_core.builtin.rules.scanning import Locator, ascii_view, hits_at, line_before
 from quorum_core.checks import Hit
 
 _EMAIL = Locator(r"[\w.+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b")
@@ -19,30 +20,30 @@ _CARD = Locator(
 )
 _IBAN = Locator(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?\b")
 
-_NOBODYS_DOMAIN = Pattern(
+_NOBODYS_DOMAIN = re.compile(
     r"(?i)(?:^|\.)(?:example|(?:my|your|some)-?(?:domain|company|org|site|host)|domain|company"
     r"|test|foo|bar|host|server|email|acme|noreply\.github|gserviceaccount|openssh|libssh"
     r"|googlegroups|hostname|evil|attacker|.)\.\w+(?:\.\w\w)?$|^lists\."
 )
 # A list of real endings, because `a@b.shape`, `logo@2x.png` and `unit@1.service` look the same.
-_MAIL_ENDING = Pattern(
+_MAIL_ENDING = re.compile(
     r"com|org|net|edu|gov|mil|int|info|biz|name|dev|app|xyz|tech|email|online|cloud"
     r"|(?!js|ts|py|md|sh|rb|go|gz|so|db|cs|mm|el|hs|ps)[a-z]{2}"
 )
-_ROLE = Pattern(
+_ROLE = re.compile(
     r"(?i)git|hg|root|admin|(?:do-?)?not?[-_]?reply|info|support|help|hello|contact|security|sales"
     r"|team|office|press|privacy|legal|abuse|billing|(?:web|post|host)master|open-?source|oss"
     r"|conduct|feedback|bugs?|dev|user(?:name)?|name|you|your.*|me|someone|test|foo|email"
     r"|.*-(?:dev|devel|list|users|sig|announce|discuss|bot)|.*team|example|password"
 )
 # People put their address there on purpose.
-_ATTRIBUTION = Pattern(
+_ATTRIBUTION = re.compile(
     r"(?i)author|maintainer|copyright|\(c\)|©|contribut|credit|(?:-|written |ed )by\b"
     r"|__email__|(?:mailto:|<|&lt;)$"
 )
 # A call, a URL or a remote path.
-_GOES_ON = Pattern(r"\(|/\w|:[\w.-]{0,80}[/~]")
-_LOGIN = Pattern(r"://[^\s/]*$|\b(?:ssh|scp|sftp|rsync)\b")
+_GOES_ON = re.compile(r"\(|/\w|:[\w.-]{0,80}[/~]")
+_LOGIN = re.compile(r"://[^\s/]*$|\b(?:ssh|scp|sftp|rsync)\b")
 _CREDIT_FILES = (
     *("authors", "contribut", "maintainers", "codeowners", ".mailmap", "licen", "notice"),
     *("changelog", "citation.cff", "code_of_conduct", "security.md", "security.txt", "pkg-info"),
@@ -75,14 +76,14 @@ def _places(text: str, kinds: tuple[_Kind, ...]) -> Iterator[tuple[int, str]]:
 
 def _is_email(text: str, start: int, end: int) -> bool:
     mailbox, _, domain = text[start:end].partition("@")
-    if end - start > 254 or not _MAIL_ENDING.re.fullmatch(domain.rpartition(".")[2].lower()):
+    if end - start > 254 or not _MAIL_ENDING.fullmatch(domain.rpartition(".")[2].lower()):
         return False
-    if _ROLE.re.fullmatch(mailbox) or _NOBODYS_DOMAIN.re.search(domain):
+    if _ROLE.fullmatch(mailbox) or _NOBODYS_DOMAIN.search(domain):
         return False
-    if _GOES_ON.re.match(text, end):
+    if _GOES_ON.match(text, end):
         return False
     before = line_before(text, start, 100)
-    return not (_ATTRIBUTION.re.search(before) or _LOGIN.re.search(before))
+    return not (_ATTRIBUTION.search(before) or _LOGIN.search(before))
 
 
 def _digits(text: str, start: int, end: int) -> str:

@@ -9,7 +9,7 @@ import re
 import warnings
 from typing import NamedTuple
 
-from quorum_core.builtin.rules.scanning import LimitError, Pattern, ascii_view
+from quorum_core.builtin.rules.scanning import LimitError, ascii_view
 from quorum_core.screen.parallel import map_on_all_cores
 
 _FILENAME = "<artifact>"
@@ -27,11 +27,11 @@ _MAX_LITERAL_MARKS = 2_000_000
 
 # The module's docstring and its `__future__` imports must stay in the first part.
 # Three words in a row are more often prose in a string than a statement.
-_TOP_LEVEL = Pattern(
+_TOP_LEVEL = re.compile(
     r"\n(?=[A-Za-z_@])(?!else|elif|except|finally|from\W+__future__|[rRuU][\"']|\w++,? \w++,? \w)"
 )
-_LEFT_OPEN = Pattern(r"never closed|unterminated triple")
-_COMMENT_OR_STRING = Pattern(
+_LEFT_OPEN = re.compile(r"never closed|unterminated triple")
+_COMMENT_OR_STRING = re.compile(
     r'(#.*|"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:""")?|"(?:[^"\\\n]++|\\.)*+"?'
     r"|'''(?:[^'\\]++|\\[\s\S]|'(?!''))*+(?:''')?|'(?:[^'\\\n]++|\\.)*+'?)"
 )
@@ -71,7 +71,7 @@ class _Module:
         self._text, self._is_stub = text, is_stub
         self._work = 0
         self._cuts = [0]
-        while cut := _TOP_LEVEL.re.search(text, self._cuts[-1] + _PART_SIZE):
+        while cut := _TOP_LEVEL.search(text, self._cuts[-1] + _PART_SIZE):
             self._cuts.append(cut.end())
         self._cuts.append(len(text))
 
@@ -88,7 +88,7 @@ class _Module:
             error = self._compile(part)
             if error is None:
                 first, width, previous = last, 1, None
-            elif last == count or (str(error) == previous and not _LEFT_OPEN.re.search(error.msg)):
+            elif last == count or (str(error) == previous and not _LEFT_OPEN.search(error.msg)):
                 return Fault(_moved(error, max(0, self._lines_before(first) - 1)), part.source)
             else:
                 # The cut may be the cause, in which case more text changes the error.
@@ -141,7 +141,7 @@ def _moved(error: SyntaxError, lines: int) -> SyntaxError:
 def _weighed(source: str) -> _Part:
     if sum(map(source.count, "#\"'")) > _MAX_LITERAL_MARKS:
         return _Part(source, _MAX_WORK)
-    pieces, work = _COMMENT_OR_STRING.re.split(source), 0
+    pieces, work = _COMMENT_OR_STRING.split(source), 0
     for index in range(1, len(pieces), 2):
         literal = pieces[index]
         if "{" in literal and "f" in pieces[index - 1][-2:].lower():

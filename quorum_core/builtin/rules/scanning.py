@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -42,17 +41,6 @@ def first_found(found: Iterable[T]) -> list[T]:
         if not items:
             raise
     return items
-
-
-class Pattern:
-    """A Python regular expression that is compiled at its first use."""
-
-    def __init__(self, source: str, flags: int = 0) -> None:
-        self.source, self._flags = source, flags
-
-    @functools.cached_property
-    def re(self) -> "re.Pattern[str]":
-        return re.compile(self.source, self._flags)
 
 
 class Locator:

@@ -34,7 +34,7 @@ _LOCK = ".lock"
 
 
 @attrs.frozen(kw_only=True)
-class Record:
+class CallRecord:
     """One outcome, as it is stored in `answers/` or `failures/`."""
 
     format: int = 1
@@ -48,7 +48,7 @@ class Record:
     """The call's worst case, if the run has a budget."""
 
     @classmethod
-    def of(cls, task: Task, outcome: Outcome, *, cached: bool = False) -> "Record":
+    def of(cls, task: Task, outcome: Outcome, *, cached: bool = False) -> "CallRecord":
         blank = cls(task=task.key, path=task.path, critic=task.critic)
         if isinstance(outcome, Failure):
             return attrs.evolve(blank, failure=outcome)
@@ -125,7 +125,7 @@ class RunFolder:
                 text.with_suffix(".json").unlink(missing_ok=True)
                 text.unlink()
 
-    def save(self, record: Record) -> None:
+    def save(self, record: CallRecord) -> None:
         if record.answer:
             path = self._answer_file(record.task)
         else:
@@ -135,15 +135,15 @@ class RunFolder:
             path = self.path / "failures" / f"{record.task}.{now:%Y%m%d%H%M%S%f}.json"
         write_json(path, attrs.asdict(record))
 
-    def answer(self, key: str) -> Record | None:
+    def answer(self, key: str) -> CallRecord | None:
         path = self._answer_file(key)
         return self._record(path) if os.path.exists(path) else None
 
-    def failures(self) -> Iterator[Record]:
+    def failures(self) -> Iterator[CallRecord]:
         for path in sorted((self.path / "failures").glob("*.json")):
-            yield restore(read_stored(path), Record, path)
+            yield restore(read_stored(path), CallRecord, path)
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[CallRecord]:
         """Give every outcome so far, the failed and the outdated too."""
         yield from self.failures()
         yield from filter(None, map(self._record, (self.path / "answers").glob("*.json")))
@@ -151,16 +151,16 @@ class RunFolder:
     def _answer_file(self, key: str) -> Path:
         return self.path / "answers" / f"{key}.json"
 
-    def _record(self, path: Path) -> Record | None:
+    def _record(self, path: Path) -> CallRecord | None:
         """Read Quorum's own record, or a host's raw reply. An empty file is no answer yet."""
         task_file = self.path / "tasks" / path.name
         if not task_file.with_suffix(".txt").exists():
             with contextlib.suppress(QuorumError):
-                return restore(read_stored(path), Record, path)
+                return restore(read_stored(path), CallRecord, path)
         if not task_file.exists():
             return None
         task = read_stored(task_file)
-        blank = Record(task=path.stem, path=task["path"], critic=task["critic"])
+        blank = CallRecord(task=path.stem, path=task["path"], critic=task["critic"])
         try:
             text, _ = decode(read_bytes(path, limit=MAX_ANSWER_CHARACTERS), str(path))
         except QuorumError as error:

@@ -14,7 +14,7 @@ from quorum_core.repo.targets import Target
 from quorum_core.result import ArtifactResult, Finding, RunResult
 from quorum_core.reviewing.advance import advance
 from quorum_core.reviewing.context import Review
-from quorum_core.reviewing.request import read_manifest
+from quorum_core.reviewing.request import read_settings
 from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.reviewing.verdict import VerdictRules, combine, verdict_under
 from quorum_core.severity import Severity, Status, Verdict
@@ -35,7 +35,7 @@ class Verification:
 def verify(review: Review, folder: RunFolder) -> Verification:
     """`review` is the saved run, set up again."""
     saved = folder.result()
-    verifier = _Verifier(review, folder, read_manifest(folder).verdict_rules)
+    verifier = _Verifier(review, folder, read_settings(folder).verdict_rules)
     problems = [problem for artifact in saved.artifacts for problem in verifier.check(artifact)]
     listed = {a.path for a in saved.artifacts} | {skip.path for skip in saved.skipped}
     if saved.status is not Status.PENDING:

@@ -13,11 +13,11 @@ from quorum_core.result import PrescreenResult, RunResult
 from quorum_core.reviewing.baseline import BaselineFile
 from quorum_core.reviewing.critics import CriticDefinition
 from quorum_core.reviewing.estimate import Estimate
-from quorum_core.reviewing.memory import Pattern
+from quorum_core.reviewing.memory import KnownIssue
 from quorum_core.reviewing.saved.replay import Verification
 from quorum_core.rubric import Rubric
 from quorum_core.setup.diagnosis import Diagnosis
-from quorum_core.setup.installer import Change
+from quorum_core.setup.installer import FileAction
 from quorum_core.setup.survey import ModelHealth
 from quorum_core.task import Task
 from quorum_eval.comparison import Comparison
@@ -40,7 +40,7 @@ _PLUGIN = {
 }
 _KEY = {"name": str, "stored": bool, "variable": _Text, "variable_set": bool}
 _FOUND = _keys(ModelHealth) | {"sign": str}
-_FILE = {"path": str, "action": _keys(Change)["action"], "reason": _Text}
+_FILE = {"path": str, "action": _keys(FileAction)["action"], "reason": _Text}
 _CODE_CRITIC = {"kind": Literal["code"], "name": str, "description": str, "offline": bool}
 
 
@@ -76,7 +76,7 @@ PRINTED: dict[str, tuple[Any, ...]] = {
         {"kind": Literal["model"]} | _keys(CriticDefinition),
         _CODE_CRITIC,
     ),
-    "issues-list": (["issues list"], {"patterns": [Pattern]}),
+    "issues-list": (["issues list"], {"patterns": [KnownIssue]}),
     "config-init": (
         ["config init"],
         {"path": str, "changed": bool, "model": _Text, "found": [_FOUND]},

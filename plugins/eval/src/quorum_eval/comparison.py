@@ -18,7 +18,7 @@ class Found:
 
 
 @attrs.frozen(kw_only=True)
-class Side:
+class ComparedEvaluation:
     file: str
     models: tuple[str, ...]
     score: GroupScore
@@ -30,8 +30,8 @@ class Side:
 @attrs.frozen(kw_only=True)
 class Comparison:
     format: int = 1
-    a: Side
-    b: Side
+    a: ComparedEvaluation
+    b: ComparedEvaluation
     caveats: tuple[str, ...]
 
     def to_json(self) -> str:
@@ -45,9 +45,9 @@ def compare(file_a: Path, file_b: Path) -> Comparison:
     if not shared:
         raise QuorumError(f"{file_a} and {file_b} share no artifact. Evaluate the same folder.")
 
-    def side(file: Path, own: Evaluation, other: Evaluation) -> Side:
+    def side(file: Path, own: Evaluation, other: Evaluation) -> ComparedEvaluation:
         theirs = set(_found(other))
-        return Side(
+        return ComparedEvaluation(
             file=str(file),
             models=own.models,
             score=score_group([s for s in own.artifacts if s.artifact in shared]),

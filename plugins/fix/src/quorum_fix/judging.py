@@ -18,7 +18,7 @@ _SIMILAR = 0.5
 
 
 @attrs.frozen
-class _Edit:
+class _Rewrite:
     path: str
     made: Sequence[Change]
 
@@ -63,7 +63,7 @@ def objections(
         if rule.status == "SKIP" and rule.id in ran:
             return dict.fromkeys(claimed, f"{rule.id} can no longer check the file: {rule.reason}")
     found = {f: f"{f.critic} did not recheck it" for f in claimed if not _looked_again(f, recheck)}
-    edit = _Edit(original.path, made)
+    edit = _Rewrite(original.path, made)
     others = [f for f in (*original.findings, *original.suppressed) if f not in claimed]
     # A finding that a baseline or a diff hides is still there.
     for finding in (*recheck.findings, *recheck.suppressed):
@@ -85,7 +85,7 @@ def _looked_again(finding: Finding, recheck: ArtifactResult) -> bool:
 
 
 def _trace(
-    finding: Finding, claimed: Collection[Finding], others: list[Finding], edit: _Edit
+    finding: Finding, claimed: Collection[Finding], others: list[Finding], edit: _Rewrite
 ) -> Finding | None:
     """Give the earlier finding that this one repeats. In doubt, it is one that was claimed."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from quorum_core.artifact import Artifact
 from quorum_core.builtin.rules.credentials.assignments import assigned_secrets
 from quorum_core.builtin.rules.credentials.logins import login_secrets
-from quorum_core.builtin.rules.credentials.source import Source
+from quorum_core.builtin.rules.credentials.source import ScannedText
 from quorum_core.builtin.rules.credentials.tokens import private_keys, provider_tokens
 from quorum_core.builtin.rules.credentials.values import Secret
 from quorum_core.builtin.rules.scanning import LineCounter
@@ -15,7 +15,7 @@ from quorum_core.checks import Hit
 
 class Credentials:
     def check(self, artifact: Artifact) -> list[Hit]:
-        source = Source(artifact.text)
+        source = ScannedText(artifact.text)
         found = itertools.chain(
             private_keys(source),
             provider_tokens(source),

@@ -5,22 +5,22 @@ import re
 from collections.abc import Iterator
 
 from quorum_core.builtin.rules.credentials.names import KEY_IN_WORDS, NAME_CORE, ROUND, expectation
-from quorum_core.builtin.rules.credentials.source import Source
+from quorum_core.builtin.rules.credentials.source import ScannedText
 from quorum_core.builtin.rules.credentials.values import (
     Secret,
     is_secret,
     looks_random,
     speaks_of_secrets,
 )
-from quorum_core.builtin.rules.scanning import Locator, Pattern, line_before
+from quorum_core.builtin.rules.scanning import Locator, line_before
 
 _MESSAGE = "A literal value under a name that suggests a credential."
 _MAX_QUOTED_LENGTH = 8192
 _MAX_BARE_LENGTH = 2048
-_CODE = Pattern(
+_CODE = re.compile(
     r"\.(?:py[iw]?|[cm]?[jt]sx?|go|rs|java|kt|scala|cs|[ch](?:pp)?|cc|rb|php|swift|dart|lua|pl|tf)$"
 )
-_SETTINGS = Pattern(r"\.(?:ya?ml|ini|cfg|conf|cnf|properties|env)$|(?:^|/)\.env\.")
+_SETTINGS = re.compile(r"\.(?:ya?ml|ini|cfg|conf|cnf|properties|env)$|(?:^|/)\.env\.")
 
 
 class _Syntax(enum.Enum):
@@ -55,7 +55,7 @@ _PLACE = Locator(
     r"|\bkey :?= b?[\"']"
 )
 _NAMED_BINDINGS = "|".join(f"(?P<{name}>{form})" for name, form in _BINDINGS.items())
-_BINDING = Pattern(
+_BINDING = re.compile(
     rf"(?ai)[\w-]++(?: key\b)?+(?:{_NAMED_BINDINGS})"
     # RE2 has no possessive repeats, and without them `re` is cubic on a run of blanks.
     .replace(r"\t]*", r"\t]*+").replace("> ]+", "> ]++")
@@ -65,46 +65,48 @@ _SPACED = Locator(
     rf"(?:(?:\s--?|\b(?:env|setx|setenv|set -g?x|configure set) +)[\w.-]*{_NAME}"
     r"|\blogin +\S+\s+password|(?m:^)[-+]?[ \t]*(?:requirepass|masterauth))[ \t]+"
 )
-_IN_WORDS = Pattern(rf"(?i)(?:{KEY_IN_WORDS}|\b{ROUND} pass)$")
-_NAME_START = Pattern(r"[\w.-]*+")
+_IN_WORDS = re.compile(rf"(?i)(?:{KEY_IN_WORDS}|\b{ROUND} pass)$")
+_NAME_START = re.compile(r"[\w.-]*+")
 
 _WRAPPER = (
     r"(?:(?:new )?(?:\[\]byte|(?:Secret\w*|\w*String|Buffer|Some|str)(?:::\w+|\.\w+)?)?\(\s*)?"
 )
-_STRING = Pattern(
+_STRING = re.compile(
     rf"{_NEXT_LINE}(?:[&!][\w!]+ +)?{_WRAPPER}\[?(?:[bBrRuUfFN@$]|[bB][rR])?"
     r"""(?:"{3}\s*+([^"\n]++)\s*"{3}|'{3}\s*+([^'\n]++)\s*'{3}|\\"([^"\\\n]++)\\"|&quot;([^&\n]++)&quot;"""
     r"""|"((?:[^"\\\n]++|\\.)++)"|'((?:[^'\n]++|'')++)'|`([^`\n]++)`)"""
 )
-_BLOCK = Pattern(r"[ \t]*[|>][-+]?[ \t]*\n[-+]?[ \t]+(\S++)[ \t]*(?:\n|$)")
-_BARE = Pattern(r"[ \t]*+(?:&\w+ +|!!str +)?((?:[^\s\"'`]++|\b'\b)++)([^\n]{0,3})")
-_BELOW = Pattern(r"[ \t]*\n[ \t]+([^\s:#-][^\s:]*+)[ \t]*(?:\n|$)")
-_ELEMENT_TEXT = Pattern(r"((?:[^\s<>\]]++|\](?!\]>))++)\s*+(?:\]\]>\s*+)?</")
-_EXPRESSION = Pattern(
+_BLOCK = re.compile(r"[ \t]*[|>][-+]?[ \t]*\n[-+]?[ \t]+(\S++)[ \t]*(?:\n|$)")
+_BARE = re.compile(r"[ \t]*+(?:&\w+ +|!!str +)?((?:[^\s\"'`]++|\b'\b)++)([^\n]{0,3})")
+_BELOW = re.compile(r"[ \t]*\n[ \t]+([^\s:#-][^\s:]*+)[ \t]*(?:\n|$)")
+_ELEMENT_TEXT = re.compile(r"((?:[^\s<>\]]++|\](?!\]>))++)\s*+(?:\]\]>\s*+)?</")
+_EXPRESSION = re.compile(
     r"[*&!$@:]?[A-Za-z_]\w*+(?:(?:\??\.|->|::)[A-Za-z_$]\w*+)*+(?:[(\[<].*|[!?]?[,;)\]}]*)"
 )
-_LOOKS_UP = Pattern(r"[a-z_]{2,}\d?(?:\.[a-z_]{2}|[(\[](?:[a-z_)]|$))")
-_IN_STRING_OR_COMMENT = Pattern(r"""^(?:[^"'#/]++|/(?!/)|"[^"]*"|'[^']*')*+(?:["'#]|//)|^\s*\*""")
-_CALL = Pattern(r"""(?i)(?:[gs]et|put|add|env|define|default|header|config)\w*\(\s*["']$""")
-_SETTER = Pattern(r"(?i)(?:^|\.)(?:set_?|with_?)\w+$|\.password$")
+_LOOKS_UP = re.compile(r"[a-z_]{2,}\d?(?:\.[a-z_]{2}|[(\[](?:[a-z_)]|$))")
+_IN_STRING_OR_COMMENT = re.compile(
+    r"""^(?:[^"'#/]++|/(?!/)|"[^"]*"|'[^']*')*+(?:["'#]|//)|^\s*\*"""
+)
+_CALL = re.compile(r"""(?i)(?:[gs]et|put|add|env|define|default|header|config)\w*\(\s*["']$""")
+_SETTER = re.compile(r"(?i)(?:^|\.)(?:set_?|with_?)\w+$|\.password$")
 
 
-def assigned_secrets(source: Source, path: str) -> Iterator[Secret]:
+def assigned_secrets(source: ScannedText, path: str) -> Iterator[Secret]:
     yield from _bound_secrets(source, _syntax_of(path.lower()))
     yield from _spaced_secrets(source)
 
 
 def _syntax_of(path: str) -> _Syntax:
-    if _CODE.re.search(path):
+    if _CODE.search(path):
         return _Syntax.CODE
-    return _Syntax.SETTINGS if _SETTINGS.re.search(path) else _Syntax.UNKNOWN
+    return _Syntax.SETTINGS if _SETTINGS.search(path) else _Syntax.UNKNOWN
 
 
-def _bound_secrets(source: Source, syntax: _Syntax) -> Iterator[Secret]:
+def _bound_secrets(source: ScannedText, syntax: _Syntax) -> Iterator[Secret]:
     text = source.text
     # A match ends inside the value, where the next name may start, as in `auth: {pwd: ...}`.
     for start, _ in source.find(_PLACE, overlap=6):
-        binding = _BINDING.re.match(text, start + 1, start + 300)
+        binding = _BINDING.match(text, start + 1, start + 300)
         if not binding or not binding.lastgroup:
             continue
         name = _name_before(text, binding.start(binding.lastgroup))
@@ -115,7 +117,7 @@ def _bound_secrets(source: Source, syntax: _Syntax) -> Iterator[Secret]:
                 yield Secret(*span, True, _MESSAGE)
 
 
-def _spaced_secrets(source: Source) -> Iterator[Secret]:
+def _spaced_secrets(source: ScannedText) -> Iterator[Secret]:
     text = source.text
     for start, end in source.find(_SPACED):
         expect = expectation(text[start:end].split()[-1][-80:])
@@ -129,9 +131,9 @@ def _spaced_secrets(source: Source) -> Iterator[Secret]:
 
 
 def _name_before(text: str, end: int) -> str:
-    backwards = _NAME_START.re.match(text[max(0, end - 80) : end][::-1])
+    backwards = _NAME_START.match(text[max(0, end - 80) : end][::-1])
     name = backwards[0][::-1] if backwards else ""
-    words = name.lower() in ("key", "pass") and _IN_WORDS.re.search(text, max(0, end - 12), end)
+    words = name.lower() in ("key", "pass") and _IN_WORDS.search(text, max(0, end - 12), end)
     return words[0] if words else name
 
 
@@ -140,12 +142,12 @@ def _is_word(value: str) -> bool:
 
 
 def _bound_value(
-    source: Source, name: str, binding: re.Match[str], syntax: _Syntax
+    source: ScannedText, name: str, binding: re.Match[str], syntax: _Syntax
 ) -> tuple[int, int] | None:
     text, form, end = source.text, binding.lastgroup, binding.end()
     name_start = binding.start(form or 0) - len(name)
     if form == "element":
-        found = _ELEMENT_TEXT.re.match(text, end)
+        found = _ELEMENT_TEXT.match(text, end)
         return found.span(1) if found else None
     if form == "quoted":
         span = _string(text, end - 2)
@@ -155,13 +157,9 @@ def _bound_value(
         return None
     if span := _string(text, end):
         return None if _closes_a_string(text, name_start, binding) else span
-    if block := _BLOCK.re.match(text, end):
+    if block := _BLOCK.match(text, end):
         return block.span(1)
-    if (
-        syntax is _Syntax.SETTINGS
-        and text[end - 1] == ":"
-        and (below := _BELOW.re.match(text, end))
-    ):
+    if syntax is _Syntax.SETTINGS and text[end - 1] == ":" and (below := _BELOW.match(text, end)):
         return below.span(1)
     span = _bare(source, end, lead)
     if span is None or not _is_literal(text, name_start, span, syntax):
@@ -172,7 +170,7 @@ def _bound_value(
 
 
 def _string(text: str, position: int) -> tuple[int, int] | None:
-    found = _STRING.re.match(text, position, position + _MAX_QUOTED_LENGTH)
+    found = _STRING.match(text, position, position + _MAX_QUOTED_LENGTH)
     return found.span(found.lastindex) if found and found.lastindex else None
 
 
@@ -193,19 +191,19 @@ def _is_bound(text: str, name: str, name_start: int, operator: str, span: tuple[
         return False
     if sign.endswith(","):
         return name.startswith("--") or bool(
-            _CALL.re.search(text[max(0, name_start - 30) : name_start])
+            _CALL.search(text[max(0, name_start - 30) : name_start])
         )
     if sign == "(":
-        return bool(_SETTER.re.search(name)) and text.startswith(")", span[1] + 1)
+        return bool(_SETTER.search(name)) and text.startswith(")", span[1] + 1)
     if sign not in ("", "is", "|"):
         return True
     # A blank alone binds in SQL, C macros and flags. After the word "pass" it is prose.
     return name.lower() != "pass" and value[0] not in "+." and " " not in value
 
 
-def _bare(source: Source, position: int, lead: str) -> tuple[int, int] | None:
+def _bare(source: ScannedText, position: int, lead: str) -> tuple[int, int] | None:
     """Read an unquoted value. `lead`, the character before the name, tells what ends it."""
-    found = _BARE.re.match(source.text, position, position + _MAX_BARE_LENGTH)
+    found = _BARE.match(source.text, position, position + _MAX_BARE_LENGTH)
     if not found:
         return None
     value, after = source.value(found.span(1)), found[2]
@@ -238,14 +236,14 @@ def _is_literal(text: str, name_start: int, span: tuple[int, int], syntax: _Synt
     if value[0] == "(" and (syntax is _Syntax.CODE or not like_a_variable):
         return False
     if syntax is _Syntax.CODE:
-        if not _IN_STRING_OR_COMMENT.re.search(line_before(text, span[0])):
+        if not _IN_STRING_OR_COMMENT.search(line_before(text, span[0])):
             # It may still be in a string of several lines.
-            return like_a_variable and looks_random(value) and not _LOOKS_UP.re.match(value)
+            return like_a_variable and looks_random(value) and not _LOOKS_UP.match(value)
     elif syntax is _Syntax.SETTINGS or like_a_variable:
-        return not _LOOKS_UP.re.match(value)
-    if not _EXPRESSION.re.fullmatch(value):
+        return not _LOOKS_UP.match(value)
+    if not _EXPRESSION.fullmatch(value):
         return True
-    if _is_word(value) or _LOOKS_UP.re.match(value):
+    if _is_word(value) or _LOOKS_UP.match(value):
         return False
     is_name = value.islower() and not value.isalnum() and speaks_of_secrets(value)
     return looks_random(value) or not (is_name or any(sign in value for sign in ".([<"))

@@ -1,15 +1,16 @@
 """Credentials known by their place: in a URL, an HTTP header or a command that logs in."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from quorum_core.builtin.rules.credentials.source import Source
+from quorum_core.builtin.rules.credentials.source import ScannedText
 from quorum_core.builtin.rules.credentials.values import Expect, Secret, is_secret
-from quorum_core.builtin.rules.scanning import Locator, Pattern
+from quorum_core.builtin.rules.scanning import Locator
 
 _QUOTED = r"""(?:"([^"\n]{1,300})"|'([^'\n]{1,300})')"""
-_ARGUMENT = Pattern(rf"""{_QUOTED}|([^\s"'`$-][^\s"'`]{{0,300}})""")
-_BEARER = Pattern(r"([\w.~+/-]{8,}+=*+)(?![(\[{$<])")
+_ARGUMENT = re.compile(rf"""{_QUOTED}|([^\s"'`$-][^\s"'`]{{0,300}})""")
+_BEARER = re.compile(r"([\w.~+/-]{8,}+=*+)(?![(\[{$<])")
 _OPTIONS = r"(?:[^\n|;&]|\\\n)*?"
 _ON_COMMAND_LINE = "A password on a command line."
 
@@ -17,7 +18,7 @@ _ON_COMMAND_LINE = "A password on a command line."
 class _Form(NamedTuple):
     place: Locator
     """Sought in the lowered text."""
-    value: Pattern
+    value: re.Pattern[str]
     """Its last group is the secret."""
     expect: Expect
     message: str
@@ -28,46 +29,46 @@ class _Form(NamedTuple):
 _FORMS = (
     _Form(
         Locator(r"://[^\s/:\"'`]*:[^\s/\"'`]+@"),
-        Pattern(r"""://[^:]*+:(?!\d+[,?#])([^\s/"'`]{1,300})@(?=[\w\[{$<%/])"""),
+        re.compile(r"""://[^:]*+:(?!\d+[,?#])([^\s/"'`]{1,300})@(?=[\w\[{$<%/])"""),
         Expect.LOGIN,
         "A password in a URL.",
         inside=True,
     ),
     _Form(
         Locator(r"\w:[^\s:\"'`]+@(?:tcp|unix)\("),
-        Pattern(r"\w:(\S{1,300}?)@(?:tcp|unix)\("),
+        re.compile(r"\w:(\S{1,300}?)@(?:tcp|unix)\("),
         Expect.LOGIN,
         "A password in a connection string.",
         inside=True,
     ),
     _Form(
         Locator(r"https?://[\w-]{20,}:?@"),
-        Pattern(r"\w+://([\w-]++):?@(?![\w.]*sentry)"),
+        re.compile(r"\w+://([\w-]++):?@(?![\w.]*sentry)"),
         Expect.HINT,
         "A token in a URL.",
         inside=True,
     ),
     _Form(
         Locator(r"authorization[\"'\\\]]*[ \t]*[:=, ]>?[ \t]*[\\\"'`]*(?:[a-z-]{3,10} +)?"),
-        Pattern(rf"(?!(?i:x-|content-)){_BEARER.source}"),
+        re.compile(rf"(?!(?i:x-|content-)){_BEARER.pattern}"),
         Expect.TOKEN,
         "A credential in an Authorization header.",
     ),
     _Form(
         Locator(r"[?&]sig=|[?&]x-(?:amz|goog)-signature=|[?&]key="),
-        Pattern(r"([\w%+/=-]{32,300})"),
+        re.compile(r"([\w%+/=-]{32,300})"),
         Expect.HINT,
         "A signature or key in a URL.",
     ),
     _Form(
         Locator(r"cookie[\"']?: *[\"']?(?:[\w-]+=[^\s;]*; *)*?[\w.-]*(?:session|sessid|sid)="),
-        Pattern(r"([\w%.+/=-]{20,1000})"),
+        re.compile(r"([\w%.+/=-]{20,1000})"),
         Expect.HINT,
         "A session cookie.",
     ),
     _Form(
         Locator(r"(?:\"[^\"\n]+\"|'[^'\n]+') *\| *convertto-securestring"),
-        Pattern(_QUOTED),
+        re.compile(_QUOTED),
         Expect.PASSWORD,
         _ON_COMMAND_LINE,
         inside=True,
@@ -75,7 +76,7 @@ _FORMS = (
     _Form(Locator(r"\bbearer +"), _BEARER, Expect.HINT, "A bearer token."),
     _Form(
         Locator(rf"\bcurl{_OPTIONS}\s(?:-u *|--user[ =]+)"),
-        Pattern(r"""'[^\s:']{1,80}:([^'\n]{1,300})'|"?[^\s:"]{1,80}:([^\s"'`]{1,300})"""),
+        re.compile(r"""'[^\s:']{1,80}:([^'\n]{1,300})'|"?[^\s:"]{1,80}:([^\s"'`]{1,300})"""),
         Expect.LOGIN,
         _ON_COMMAND_LINE,
     ),
@@ -94,7 +95,7 @@ _FORMS = (
             r"|identified (?:with \w+ )?by +"
             r"|(?:auth *= *|(?:basic|digest)auth|\.login|networkcredential)\([^\n,()]+, *"
         ),
-        Pattern(_QUOTED),
+        re.compile(_QUOTED),
         Expect.PASSWORD,
         "A password given to a command or call.",
     ),
@@ -103,10 +104,10 @@ _FORMS = (
 _ANY_PLACE = Locator("|".join(f"(?:{form.place.source})" for form in _FORMS))
 
 
-def login_secrets(source: Source) -> Iterator[Secret]:
+def login_secrets(source: ScannedText) -> Iterator[Secret]:
     for form in _FORMS if source.has(_ANY_PLACE) else ():
         for start, end in source.find(form.place):
-            found = form.value.re.match(source.text, start if form.inside else end)
+            found = form.value.match(source.text, start if form.inside else end)
             span = found.span(found.lastindex) if found and found.lastindex else None
             if span and is_secret(source.value(span), form.expect):
                 yield Secret(*span, False, form.message)

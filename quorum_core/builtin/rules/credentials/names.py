@@ -1,9 +1,9 @@
 """Says from a name what kind of secret it may hold."""
 
 import functools
+import re
 
 from quorum_core.builtin.rules.credentials.values import Expect
-from quorum_core.builtin.rules.scanning import Pattern
 
 KEY_IN_WORDS = r"(?:api|secret|access|license) key"
 ROUND = r"(?:one|each|this|first|second|last|next|single|multi|render)"
@@ -14,29 +14,29 @@ NAME_CORE = (
 )
 """Every name that `expectation` accepts holds one of these, once lowered."""
 
-_WORD_START = Pattern(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
+_WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
 # Endings that say which one it is, or in what form.
-_VARIANT = Pattern(
+_VARIANT = re.compile(
     r"(?:_?(?:\d++|value|string|plain(?:_?text)?|base_?64|b64|prod(?:uction)?|staging)"
     r"|_(?:v\d|val|str|raw|hex|base|dev|test|live|old|new|default|bytes|data)"
     r"|_(?:admin|root|db|local|primary|replica))+$"
 )
-_PASSWORD = Pattern(
+_PASSWORD = re.compile(
     r"(?:p_?a_?s_?s_?(?:w_?(?:o_?r_?)?d|phrase|code)|(?:^|_)(?:pwd|pw|psk)"
     r"|(?:^|(?:db|user|admin|root|smtp|ftp|mail|sql|ssh|store|key|require|master)_?|_)pass"
     r"|(?:db|user|admin|sql)pwd)$"
 )
-_SECRET = Pattern(r"s_?e_?c_?r_?e_?t(?:_?k_?e_?y)?$")
-_TOKEN = Pattern(
+_SECRET = re.compile(r"s_?e_?c_?r_?e_?t(?:_?k_?e_?y)?$")
+_TOKEN = re.compile(
     r"(?:token|(?:api|access|private|auth|signing|encryption|master|account|app|client|consumer"
     r"|license|subscription|hmac|jwt|service|admin|shared|aes|crypto?|functions?)key)$"
 )
-_HINT = Pattern(
+_HINT = re.compile(
     r"(?:^|_)(?:password|secret|token|api_?key)s?_|(?:_key|credentials?|(?:^|_)auth|_pat"
     r"|^sessionid|^key|api_?keys)$"
 )
 # The name is about a secret, or about another kind of key or token.
-_NO_SECRET = Pattern(
+_NO_SECRET = re.compile(
     r"(?:^|_)(?:env|var|name|file|path|dir|url|uri|hash(?:ed)?|digest|sha\d*|md5|checksum|ids?|arn"
     r"|ref|field|label|type|header|prefix|suffix|pattern|regexp?|re|chars|alphabet|salt|address"
     r"|endpoint|version|fingerprint|format|template|uuid|guid|oid)$"
@@ -50,14 +50,14 @@ _NO_SECRET = Pattern(
 
 @functools.lru_cache(maxsize=4096)
 def expectation(name: str) -> Expect | None:
-    words = "_".join(filter(None, _WORD_START.re.split(name))).lower()
-    words = _VARIANT.re.sub("", words)
-    if _NO_SECRET.re.search(words):
+    words = "_".join(filter(None, _WORD_START.split(name))).lower()
+    words = _VARIANT.sub("", words)
+    if _NO_SECRET.search(words):
         return None
-    if _PASSWORD.re.search(words) or name.lower().endswith(("pwd", "_pass")):
+    if _PASSWORD.search(words) or name.lower().endswith(("pwd", "_pass")):
         return Expect.PASSWORD
-    if _SECRET.re.search(words):
+    if _SECRET.search(words):
         return Expect.SECRET
-    if _TOKEN.re.search(words.replace("_", "")):
+    if _TOKEN.search(words.replace("_", "")):
         return Expect.TOKEN
-    return Expect.HINT if _HINT.re.search(words) else None
+    return Expect.HINT if _HINT.search(words) else None

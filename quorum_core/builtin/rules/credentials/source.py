@@ -9,7 +9,7 @@ from quorum_core.errors import QuorumError
 _MAX_WORK = 90_000
 
 
-class Source:
+class ScannedText:
     def __init__(self, text: str) -> None:
         # A file has no carriage returns by now, but a diff or a claim may.
         self.text = text.replace("\r", " ")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from quorum_core.builtin.rules.credentials.source import Source
+from quorum_core.builtin.rules.credentials.source import ScannedText
 from quorum_core.builtin.rules.credentials.values import Secret, is_stand_in, looks_random
-from quorum_core.builtin.rules.scanning import Locator, Pattern
+from quorum_core.builtin.rules.scanning import Locator
 
 _A = "[A-Za-z0-9]"
 _U = "[A-Za-z0-9_-]"
@@ -55,8 +55,8 @@ _LEAD = r"(?:\b|\\[nrt]|%3[Dd]|%20|/bot)"
 # RE2 needs a state for each count, and falls back to a slow engine when they grow too many.
 _SHORTENED = re.sub(r"\{\d\d,?\}", "{4,}", "|".join(_FORMATS.values()))
 _TOKEN = Locator(rf"{_LEAD}(?:{_SHORTENED})")
-_WHICH = Pattern(rf"(?a){_LEAD}(?:{'|'.join(f'({form})' for form in _FORMATS.values())})")
-_BASE64 = Pattern(r"[A-Za-z0-9+/]{59}[+/]|[A-Za-z0-9_-]{59}-")
+_WHICH = re.compile(rf"(?a){_LEAD}(?:{'|'.join(f'({form})' for form in _FORMATS.values())})")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{59}[+/]|[A-Za-z0-9_-]{59}-")
 # The signature of the token that jwt.io shows, which countless manuals repeat.
 _PUBLISHED_SIGNATURE = "SflKxwRJSMeKKF2QT4fwpMeJf36POk6yJV_adQssw5c"
 
@@ -67,17 +67,17 @@ _KEY_HEADER = Locator(
 _GAP = r"(?:[\s\"'`,#>*;.]|\\+[nr]|\\|&#\w{2,3};|(?<![\w+/])(?:[-+]|//|b(?=[\"']))(?!-))"
 _ARMOUR = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}+"
 _END = rf"(?=(?:{_GAP}|-){{1,200}}(?i:END |Private-MAC))"
-_KEY_BODY = Pattern(
+_KEY_BODY = re.compile(
     rf"(?:{_GAP}|{_ARMOUR}){{0,200}}+([A-Za-z0-9+/]{{20,}}+=*+"
     rf"(?:{_GAP}{{1,200}}+[A-Za-z0-9+/]{{20,}}+=*+)*+"
     rf"(?:(?:{_GAP}{{1,200}}+[A-Za-z0-9+/=]++){{1,2}}{_END})?)"
 )
 
 
-def provider_tokens(source: Source) -> Iterator[Secret]:
+def provider_tokens(source: ScannedText) -> Iterator[Secret]:
     text = source.text
     for start, end in source.find(_TOKEN, any_case=False):
-        found = _WHICH.re.match(text, start, end)
+        found = _WHICH.match(text, start, end)
         if not found or not found.lastindex:
             continue
         (start, end), token = found.span(found.lastindex), found[found.lastindex]
@@ -100,12 +100,12 @@ def _is_real(token: str) -> bool:
 
 def _inside_base64(text: str, start: int) -> bool:
     """Embedded images are long enough to hold a short prefix by chance."""
-    return start >= 60 and bool(_BASE64.re.match(text, start - 60))
+    return start >= 60 and bool(_BASE64.match(text, start - 60))
 
 
-def private_keys(source: Source) -> Iterator[Secret]:
+def private_keys(source: ScannedText) -> Iterator[Secret]:
     for _, end in source.find(_KEY_HEADER, any_case=False):
-        body = _KEY_BODY.re.match(source.text, end)
+        body = _KEY_BODY.match(source.text, end)
         # Each line is masked by itself.
         source.spend(10 + 4 * body[1].count("\n") if body else 10)
         if body and len(set(body[1][:200])) > 8 and looks_random(body[1]):

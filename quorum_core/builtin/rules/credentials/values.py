@@ -4,7 +4,6 @@ import enum
 import re
 from typing import NamedTuple
 
-from quorum_core.builtin.rules.scanning import Pattern
 from quorum_core.config.keys import MASK
 
 
@@ -29,11 +28,11 @@ class Expect(enum.Enum):
     """The name often means something else, so it must be long and random."""
 
 
-def _any_of(*alternatives: str) -> Pattern:
-    return Pattern("|".join(alternatives))
+def _any_of(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives))
 
 
-_STAND_IN = Pattern(
+_STAND_IN = re.compile(
     r"example|placeholder|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with|this)|redacted|dummy"
     r"|(?<![a-z])(?:your|fake|sample|mock|todo|insert|enter)(?:[-_ ]|pass|api|secret|token|key)"
     r"|[-_ ]here$|not[-_ ]?(?:a[-_ ]?)?(?:real|secret|set|used)|xxxx|\*\*\*|\.\.\.|…|•••"
@@ -70,62 +69,62 @@ _NOTATION = _any_of(
     r"\^.*\$$|\[.*\][+*]$|.*(?:\[a-z|\[A-Z|\[0-9|\[\^|\(\?[:=P!i]|\\[sdw][+*{]|\[\\[sdw])",
     r"(?:\\[xu][\da-fA-F]+){1,7}$",
 )
-_CONSTANT_NAME = Pattern(r"_*[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
+_CONSTANT_NAME = re.compile(r"_*[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 # Words with which code and documents speak about a secret.
-_ABOUT_SECRETS = Pattern(
+_ABOUT_SECRETS = re.compile(
     r"pass|pwd|secret|token|key|credential|auth|login|user|admin|root|test|demo|default|string"
     r"|value|require|optional|none|null|true|false|undefined|unknown|hidden|masked|empty|invalid"
     r"|wrong|enabled|disabled|prompt|input|field|text|foo|postgres|mysql|guest|anonymous|something"
     r"|whatever|boolean|number|encrypt|hash|generate|config|redis|mongo|rabbit|minio|error|name",
     re.IGNORECASE,
 )
-_TRIVIAL = Pattern(
+_TRIVIAL = re.compile(
     r"(?:my|a|the|test|some|foo)?(?:[-_]|%20)?(?:pass(?:w(?:or)?d)?|secret|test|abc|foo|bar|token"
     r"|pwd?|key|p%\w\wss)?[-_]?(?:\d|0?123\d{0,7})?",
     re.IGNORECASE,
 )
-_RUN = Pattern(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
-_UNSPEAKABLE = Pattern(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioubdnr][jz]")
-_HEX = Pattern(r"(?i)(?=.*\d)(?=.*[a-f])[\da-f-]{16,}")
-_WORDS = Pattern(r"[^\W\d]+(?:[-./: ][^\W\d]+)*[.:?!]?")
-_PASSPHRASE = Pattern(r"[a-z]{3,}([-. ])(?:[a-z]{3,}\1){2,6}[a-z]{3,}")
-_PROSE = Pattern(r"\b(?:the|for|and|not|must|this|that|with|are|use|can|you|from)\b")
-_RESOURCE_NAME = Pattern(r"[a-z]+\d?(?:[-_./][a-z]+\d?)*(?:-\d\d?)?")
-_TOKEN_TEXT = Pattern(r"[!-~]+")
+_RUN = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioubdnr][jz]")
+_HEX = re.compile(r"(?i)(?=.*\d)(?=.*[a-f])[\da-f-]{16,}")
+_WORDS = re.compile(r"[^\W\d]+(?:[-./: ][^\W\d]+)*[.:?!]?")
+_PASSPHRASE = re.compile(r"[a-z]{3,}([-. ])(?:[a-z]{3,}\1){2,6}[a-z]{3,}")
+_PROSE = re.compile(r"\b(?:the|for|and|not|must|this|that|with|are|use|can|you|from)\b")
+_RESOURCE_NAME = re.compile(r"[a-z]+\d?(?:[-_./][a-z]+\d?)*(?:-\d\d?)?")
+_TOKEN_TEXT = re.compile(r"[!-~]+")
 
 
 def is_stand_in(value: str) -> bool:
     """Tell whether a value is there to be replaced, or already has been."""
-    return MASK in value or len(set(value)) < 3 or bool(_STAND_IN.re.search(value.lower()))
+    return MASK in value or len(set(value)) < 3 or bool(_STAND_IN.search(value.lower()))
 
 
 def looks_random(value: str) -> bool:
     """Tell whether most of a value is something other than words."""
-    if _HEX.re.fullmatch(value):
+    if _HEX.fullmatch(value):
         return True
     sample = value[:80]
-    runs = _RUN.re.findall(sample)
-    in_words = sum(len(run) for run in runs if not _UNSPEAKABLE.re.search(run.lower()))
+    runs = _RUN.findall(sample)
+    in_words = sum(len(run) for run in runs if not _UNSPEAKABLE.search(run.lower()))
     return in_words < 0.55 * sum(map(str.isalnum, sample))
 
 
 def speaks_of_secrets(value: str) -> bool:
-    return bool(_ABOUT_SECRETS.re.search(value))
+    return bool(_ABOUT_SECRETS.search(value))
 
 
 def is_secret(value: str, expect: Expect) -> bool:
     if not _is_plausible(value, expect) or is_stand_in(value):
         return False
     head = value[:300]
-    if any(sign in head for sign in "{%<") and _INTERPOLATION.re.search(head):
+    if any(sign in head for sign in "{%<") and _INTERPOLATION.search(head):
         return False
-    if _REFERENCE.re.match(head) or _HASH.re.match(head) or _NOTATION.re.match(head):
+    if _REFERENCE.match(head) or _HASH.match(head) or _NOTATION.match(head):
         return False
-    return not (_TRIVIAL.re.fullmatch(value) or _names_a_constant(value))
+    return not (_TRIVIAL.fullmatch(value) or _names_a_constant(value))
 
 
 def _names_a_constant(value: str) -> bool:
-    if not _CONSTANT_NAME.re.fullmatch(value):
+    if not _CONSTANT_NAME.fullmatch(value):
         return False
     return speaks_of_secrets(value) or not looks_random(value)
 
@@ -134,10 +133,10 @@ def _is_plausible(value: str, expect: Expect) -> bool:
     if expect in (Expect.LOGIN, Expect.PASSWORD):
         return _could_be_password(value, expect)
     if expect is Expect.SECRET:
-        in_words = _RESOURCE_NAME.re.fullmatch(value) or value.isalpha()
+        in_words = _RESOURCE_NAME.fullmatch(value) or value.isalpha()
         is_name = in_words and not (looks_random(value) or _is_boastful(value))
         return len(value) >= 8 and not is_name and _could_be_password(value, expect)
-    if len(value) < (20 if expect is Expect.HINT else 8) or not _TOKEN_TEXT.re.fullmatch(value):
+    if len(value) < (20 if expect is Expect.HINT else 8) or not _TOKEN_TEXT.fullmatch(value):
         return False
     if expect is Expect.HINT and "abcdefghijklmnop" in value.lower():  # an alphabet
         return False
@@ -160,8 +159,8 @@ def _is_boastful(value: str) -> bool:
 def _could_be_password(value: str, expect: Expect) -> bool:
     if len(value) < (4 if expect is Expect.LOGIN else 6):
         return False
-    if _PASSPHRASE.re.fullmatch(value):
-        return not (speaks_of_secrets(value) or _PROSE.re.search(value))
+    if _PASSPHRASE.fullmatch(value):
+        return not (speaks_of_secrets(value) or _PROSE.search(value))
     if " " in value:
         # Nearly always a label or a message.
         return (
@@ -174,7 +173,7 @@ def _could_be_password(value: str, expect: Expect) -> bool:
         )
     if not value.isascii() and not any(map(str.isdigit, value)):
         return False
-    if not _WORDS.re.fullmatch(value):
+    if not _WORDS.fullmatch(value):
         return any(map(str.isalnum, value))
     if len(value) >= 10 and value.isalpha() and looks_random(value):
         return True
