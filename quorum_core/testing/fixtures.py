@@ -5,10 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from quorum_core.testing import Project, _rewrite_asserts
-
-# For tests that import a suite from its own module.
-_rewrite_asserts()
+from quorum_core.testing import Project
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import ast
 import doctest
-import inspect
 import logging
 import os
 import pkgutil
@@ -66,7 +65,8 @@ def test_each_name_has_a_docstring_of_its_own():
 
 @pytest.mark.parametrize("module", [quorum_core, quorum_core.testing])
 def test_type_checkers_see_the_names_that_programs_get(module):
-    declared = imported_by(inspect.getsource(module))
+    stub = Path(module.__file__).with_suffix(".pyi").read_text("utf-8")
+    declared = imported_by(stub.replace("from .", f"from {module.__name__}."))
     declared = {name.rpartition(".")[2]: pkgutil.resolve_name(name) for name in declared}
     assert declared == {name: getattr(module, name) for name in module.__all__}
     # Importing a submodule would put it in the place of a function with its name.

@@ -1,0 +1,9 @@
+from .adapter_contract import AdapterContract as AdapterContract
+from .critic_contract import CodeCriticContract as CodeCriticContract
+from .dispatcher_contract import DispatcherContract as DispatcherContract
+from .project import Project as Project
+from .renderer_contract import RendererContract as RendererContract
+from .rule_contract import RuleContract as RuleContract
+from .scripted import ScriptedModel as ScriptedModel
+from .scripted import finding as finding
+from .store_contract import StoreContract as StoreContract
