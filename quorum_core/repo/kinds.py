@@ -3,34 +3,47 @@
 import re
 from pathlib import PurePosixPath
 
+from identify.identify import tags_from_filename
+
 GENERAL_CODE = "python-code"
 
-_EXTENSIONS = {
-    GENERAL_CODE: "py pyi pyw rs go js ts jsx tsx mjs cjs mts cts vue svelte java kt kts scala "
-    "groovy c h cc cpp cxx hpp cs fs m mm swift rb php pl pm lua r jl dart ex exs erl hs clj zig "
-    "sql html htm css scss proto ipynb",
-    "powershell-code": "ps1 psm1 psd1",
-    "shell-script": "sh bash zsh ksh dash fish bat cmd mk",
-    "documentation": "md txt markdown mdx rst adoc asciidoc tex org",
-    "agent-config": "json yaml yml jsonc json5 toml ini cfg conf env properties xml tf tfvars hcl "
-    "nix service dockerfile lock",
+# By the tags that `identify` gives. The first match decides, and any other text is code.
+_RUBRIC_TAGS = {
+    GENERAL_CODE: "jupyter",
+    "powershell-code": "powershell",
+    "shell-script": "shell fish batch makefile",
+    "documentation": "markdown mdx rst asciidoc tex plain-text",
+    "agent-config": "json json5 yaml toml ini xml dotenv java-properties terraform hcl nix "
+    "dockerfile csv tsv",
 }
-_BY_EXTENSION = {f".{e}": name for name, listed in _EXTENSIONS.items() for e in listed.split()}
-_BY_NAME = {
-    "dockerfile": "agent-config",
-    "containerfile": "agent-config",
-    "makefile": "shell-script",
-    "justfile": "shell-script",
-    "jenkinsfile": GENERAL_CODE,
-    "gemfile": GENERAL_CODE,
-    "rakefile": GENERAL_CODE,
+# Extensions and names that `identify` lacks, each under one that it knows.
+_LIKE = {
+    ".ts": ".mts .cts",
+    ".sh": ".ksh .dash justfile",
+    ".md": ".org",
+    ".ini": ".jsonc .cfg .conf .service .dockerfile .lock",
 }
+_STAND_INS = {unknown: known for known, listed in _LIKE.items() for unknown in listed.split()}
 
 
 def known_kind(path: str) -> str | None:
-    """Give the rubric that a file's name calls for, if the name says that it is text."""
+    """Return the rubric that a file's name calls for, if the name says that it is text."""
     name = PurePosixPath(path.lower())
-    return _BY_EXTENSION.get(name.suffix) or _BY_NAME.get(name.name.split(".")[0])
+    first_word = name.name.split(".")[0]
+    tags = _extension_tags(name.suffix)
+    if not tags and first_word.endswith("file"):
+        tags = tags_from_filename(first_word.capitalize()) or _extension_tags(first_word)
+    # Keys and certificates are as often binary as they are text.
+    if "text" not in tags or "pem" in tags:
+        return None
+    for rubric, listed in _RUBRIC_TAGS.items():
+        if not tags.isdisjoint(listed.split()):
+            return rubric
+    return GENERAL_CODE
+
+
+def _extension_tags(extension: str) -> set[str]:
+    return tags_from_filename("name" + _STAND_INS.get(extension, extension))
 
 
 def default_rubric(path: str, text: str) -> str:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
+from stdnum import iban, luhn
+
 from quorum_core.artifact import Artifact
 from quorum_core.builtin.rules.scanning import Locator, ascii_view, hits_at, line_before
 from quorum_core.checks import Hit
@@ -116,20 +118,14 @@ def _is_social_security(text: str, start: int, end: int) -> bool:
 
 def _is_card(text: str, start: int, end: int) -> bool:
     digits = _digits(text, start, end)
-    doubled = (sum(divmod(int(d) * (1 + i % 2), 10)) for i, d in enumerate(reversed(digits)))
-    real = sum(doubled) % 10 == 0 and len(set(digits)) > 4 and digits not in _PUBLISHED_NUMBERS
+    real = luhn.is_valid(digits) and len(set(digits)) > 4 and digits not in _PUBLISHED_NUMBERS
     in_table = text[max(0, start - 2) : start].strip().isdigit() or _digits(text, end, end + 2)
     return real and not in_table and (text[start].isalpha() or _stands_alone(text, start, end))
 
 
 def _is_iban(text: str, start: int, end: int) -> bool:
     code = text[start:end].replace(" ", "")
-    mostly_digits = len(_digits(text, start, end)) >= len(code) - 7
-    # Two of the letters A to F are more often the start of a hexadecimal number.
-    country = code[:2] in ("BE", "DE", "EE", "AE") or max(code[:2]) > "F"
-    if not (mostly_digits and country) or code in _PUBLISHED_NUMBERS:
-        return False
-    return int("".join(str(int(c, 36)) for c in code[4:] + code[:4])) % 97 == 1
+    return code not in _PUBLISHED_NUMBERS and iban.is_valid(code, check_country=False)
 
 
 _KINDS: tuple[_Kind, ...] = (
