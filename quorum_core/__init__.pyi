@@ -48,6 +48,7 @@ from .result import Finding as Finding
 from .result import Fix as Fix
 from .result import PrescreenResult as PrescreenResult
 from .result import RunResult as RunResult
+from .reviewing.likeness import similarity as similarity
 from .rubric import Rubric as Rubric
 from .severity import Severity as Severity
 from .severity import Status as Status

@@ -1,7 +1,10 @@
 """Whether two descriptions are about the same thing."""
 
 import functools
+import math
 import re
+
+import snowballstemmer
 
 _FILLER = re.compile(
     "about|after|all|also|an|and|any|are|as|at|be|because|been|before|being|both|but|by|call|"
@@ -32,28 +35,41 @@ _NAMED = {
 }
 
 
-@functools.lru_cache(maxsize=20_000)
-def terms(text: str) -> frozenset[str]:
-    """Give the stems of the words that carry meaning."""
-    words = re.findall(r"[^\W_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    return frozenset(_stem(word) for word in words if not _FILLER.fullmatch(word))
+def similarity(first: str, second: str, *, ignoring: str = "") -> float:
+    """Score the words that two descriptions share, from 0 for none to 1 for all.
 
-
-def _stem(word: str) -> str:
-    return re.sub(r"(?<=...)(?:ation|ing|ion|ed|es|ly|e|s|y)$", "", word)[:6]
-
-
-@functools.lru_cache(maxsize=20_000)
-def named_kinds(text: str) -> frozenset[str]:
-    return frozenset(kind for kind, pattern in _NAMED.items() if re.search(pattern, text.lower()))
+    Words count by their English stems. Filler words and the words of `ignoring` do not count.
+    """
+    ignored = _stems(ignoring)
+    one, other = _stems(first) - ignored, _stems(second) - ignored
+    if not one or not other:
+        return 0.0
+    return len(one & other) / math.sqrt(len(one) * len(other))
 
 
 def likeness(first: str, second: str, common: str = "") -> float:
-    """Score two descriptions from 0 to 1. Words of `common`, the quoted code, prove nothing."""
+    """Score whether two findings have one concern. `common` is the code that they quote."""
     if first == second:
         return 1.0
-    kinds, other_kinds = named_kinds(first), named_kinds(second)
+    kinds, other_kinds = _named_kinds(first), _named_kinds(second)
     if kinds and other_kinds:
         return 1.0 if kinds & other_kinds else 0.0
-    one, other = terms(first) - terms(common), terms(second) - terms(common)
-    return len(one & other) / (len(one) * len(other)) ** 0.5 if one and other else 0.0
+    return similarity(first, second, ignoring=common)
+
+
+@functools.lru_cache(maxsize=20_000)
+def _stems(text: str) -> frozenset[str]:
+    without_camel_case = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    words = re.findall(r"[^\W_]{2,}", without_camel_case.lower())
+    return frozenset(_stem(word) for word in words if not _FILLER.fullmatch(word))
+
+
+@functools.lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    # A stemmer keeps state, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+@functools.lru_cache(maxsize=20_000)
+def _named_kinds(text: str) -> frozenset[str]:
+    return frozenset(kind for kind, pattern in _NAMED.items() if re.search(pattern, text.lower()))

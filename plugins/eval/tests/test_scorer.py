@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from quorum_core import Severity, Verdict
 from quorum_eval import scoring
-from quorum_eval.matching import Remark, assign, match, similarity
+from quorum_eval.matching import Remark, assign, compare, match
 from quorum_eval.names import neutral_name
 from quorum_eval.places import Place, read_places
 from quorum_eval.scoring import Expected, Observed, Spent
@@ -88,7 +88,7 @@ def test_one_finding_serves_one_label():
 def test_a_label_without_a_line_matches_by_description():
     label = at(None, "Retries never stop")
     same, other = at(90, "the retries never stop on errors"), at(1, "unused import")
-    assert similarity(label.description, same.description) == 0.866  # 3 / sqrt(3 * 4)
+    assert compare(label, same).similarity == 0.816  # 2 / sqrt(2 * 3): "never" is filler
     assert pairs(match([label], [other, same], 5)) == [(label, same)]
     assert match([label], [other], 5).misses == (label,)
 

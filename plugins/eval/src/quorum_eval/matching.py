@@ -1,22 +1,15 @@
 """Pairs labels with findings, one to one."""
 
-import math
-import re
 from collections.abc import Mapping, Sequence
 
 import attrs
 
-from quorum_core import Severity
+from quorum_core import Severity, similarity
 from quorum_eval.places import Place
 
 SAME_DESCRIPTION = 0.35
 """The similarity at which two descriptions are taken to say the same."""
 _RELATED_DESCRIPTION = 0.2
-_STEM_LENGTH = 5
-_FILLER = re.compile(
-    "the|and|are|for|not|but|its|has|can|any|was|that|this|with|from|when|which|into|than|then"
-    "|does|have|will|would|there|their|where|while|without|because|although|line|lines"
-)
 
 
 @attrs.frozen(kw_only=True)
@@ -48,23 +41,12 @@ class Matching:
     """Each is also among the misses and the false alarms."""
 
 
-def similarity(first: str, second: str) -> float:
-    """Give the cosine of two sets of word stems: 0 for nothing shared, 1 for the same words."""
-    a, b = _stems(first), _stems(second)
-    return round(len(a & b) / math.sqrt(len(a) * len(b)), 3) if a and b else 0.0
-
-
-def _stems(text: str) -> set[str]:
-    words = re.findall(r"[^\W_]{3,}", text.casefold())
-    return {w.removesuffix("s")[:_STEM_LENGTH] for w in words if not _FILLER.fullmatch(w)}
-
-
 def compare(label: Remark, finding: Remark) -> Pair:
     gaps = [a.distance(b) for a in label.places for b in finding.places]
     return Pair(
         label=label,
         finding=finding,
-        similarity=similarity(label.description, finding.description),
+        similarity=round(similarity(label.description, finding.description), 3),
         line_distance=min((gap for gap in gaps if gap is not None), default=None),
     )
 

@@ -5,12 +5,11 @@ is traced back to one of the original review by its place and its concern.
 """
 
 import math
-import re
 from collections.abc import Collection, Sequence
 
 import attrs
 
-from quorum_core import ArtifactResult, Finding, Status, one_line
+from quorum_core import ArtifactResult, Finding, Status, one_line, similarity
 from quorum_fix.lines import Change, moved
 
 _NEAR_LINES = 2
@@ -110,5 +109,4 @@ def _same_concern(a: Finding, b: Finding) -> bool:
 
 
 def _similarity(a: Finding, b: Finding) -> float:
-    first, second = (set(re.findall(r"\w{4,}", f.description.casefold())) for f in (a, b))
-    return 2 * len(first & second) / (len(first) + len(second) or 1)
+    return similarity(a.description, b.description)
