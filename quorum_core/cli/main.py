@@ -2,7 +2,6 @@
 
 import atexit
 import contextlib
-import gc
 import io
 import os
 import signal
@@ -55,8 +54,6 @@ def quorum() -> None:
 
 
 def main() -> NoReturn:
-    # Imports make many objects and little garbage, so the default of 700 searches in vain.
-    gc.set_threshold(20_000)
     if sys.stdout is None:
         sys.exit(_fail("Standard output is closed, so the result would be lost."))
     for stream in (sys.stdout, sys.stderr):
@@ -100,8 +97,6 @@ def _exit(code: int) -> NoReturn:
             with contextlib.suppress(OSError):
                 stream.flush()
         os._exit(code)
-    # Otherwise Python takes a vendor's SDK apart object by object, for a sixth of the run's time.
-    gc.freeze()
     sys.exit(code)
 
 

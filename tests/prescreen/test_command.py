@@ -58,7 +58,7 @@ def test_a_folder_that_is_shared_among_cores_keeps_each_hit_with_its_file(projec
     assert hits(done) == [(f"m{number:02}.py", "PS-006", number + 1) for number in range(40)]
 
 
-def test_a_module_that_is_shared_among_cores_gives_its_first_error(project):
+def test_a_large_module_gives_its_first_error(project):
     half = "x = (((a)))\n" * 20_000
     project.write("a.py", f"{half}break\n{half}return\n")
     done = project.quorum("prescreen", "a.py", "--format", "json")
@@ -68,7 +68,14 @@ def test_a_module_that_is_shared_among_cores_gives_its_first_error(project):
 @pytest.mark.parametrize(
     ("name", "start", "repeated", "count", "exit_code", "words"),
     [
-        ("a.py", "x = [", "(),", 900_000, 3, "PS-006 skipped (too much code to check from line 1)"),
+        (
+            "a.py",
+            "x = [",
+            "(),",
+            900_000,
+            3,
+            "PS-006 skipped (too much code to check: over 1,000,000",
+        ),
         ("a.txt", "", "x/home/a ", 30_001, 0, "PS-001 skipped (over 30,000 places to look at)"),
     ],
 )

@@ -48,7 +48,7 @@ def test_pathological_text_is_neither_a_crash_nor_a_hit(name):
     ],
     ids=["string", "list", "decorators"],
 )
-def test_a_large_module_is_not_cut_inside_a_statement(statement):
+def test_a_very_long_statement_compiles(statement):
     assert check("PS-006", "a.py", statement + "y = 1\n") == []
 
 
@@ -68,7 +68,7 @@ def test_future_imports_may_follow_a_long_head(head):
     assert check("PS-006", "a.py", head + futures + FILLER) == []
 
 
-def test_a_message_names_lines_of_the_file_and_not_of_a_part():
+def test_a_message_names_lines_of_the_file():
     [hit] = check("PS-006", "a.py", f"{FILLER}if x:\npass\n")
     assert (hit.line, hit.message[-14:]) == (20_002, "on line 20001.")
 

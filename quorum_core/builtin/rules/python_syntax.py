@@ -1,16 +1,28 @@
 """PS-006: Python that does not compile."""
 
+import ast
+import json
 import keyword
+import os
 import re
 import sys
+import time
+import warnings
 
 from quorum_core.artifact import Artifact
-from quorum_core.builtin.rules.python_parts import Fault, first_fault
-from quorum_core.builtin.rules.scanning import encoding_fault, line_of, within_file
+from quorum_core.builtin.rules.scanning import LimitError, encoding_fault, line_of, within_file
 from quorum_core.builtin.rules.templates import TAG, TEMPLATE
 from quorum_core.checks import Hit, Skip
+from quorum_core.system.process import run_program
+from quorum_core.task import Failure
 
-_MAX_SIZE_TO_REWRITE = 200_000
+MAX_CHARACTERS = 1_000_000
+
+_FILENAME = "<artifact>"
+_RUFF_SECONDS = 60
+# The rules of ruff for what its parser accepts and Python's compiler does not.
+_COMPILER_ERRORS = "F404,F407,F622,F701,F702,F704,F706,F707,PLE0115,PLE0117,PLE0118"
+_ADDED_IN = re.compile(r"syntax was added in Python 3\.(\d+)")
 _SHEBANG = re.compile(r"#![^\n]{0,100}(?:\bpython(?:3[\d.]*)?|\buv run)(?:\s|$)")
 _CODING = re.compile(r"(?:.*\n)?[ \t\f]*#.*?coding[:=]")
 _NOTEBOOK = re.compile(r"(?m)^# ?(?:%%|In\[|Databricks notebook)")
@@ -29,30 +41,71 @@ class PythonSyntax:
             fault := encoding_fault(artifact, undeclared)
         ):
             return [fault]
+        if len(artifact.text) > MAX_CHARACTERS:
+            raise LimitError(f"too much code to check: over {MAX_CHARACTERS:,} characters")
         try:
-            found = first_fault(artifact.text, artifact.data, is_stub=artifact.suffix == ".pyi")
-            return _judge(artifact, found) if found else []
+            error = _compile(artifact)
         except (RecursionError, MemoryError):
             return Skip("nested too deeply to check")
+        if error is None:
+            return []
+        needed, other_errors = _parse_as_any_python(artifact)
+        if needed is None:
+            return _judge(artifact, error.lineno or 1, error.msg)
+        if other_errors:
+            return _judge(artifact, min(other_errors), "invalid syntax")
+        return Skip(f"needs Python 3.{needed} or later to check")
 
 
-def _judge(artifact: Artifact, fault: Fault) -> list[Hit] | Skip:
-    from quorum_core.builtin.rules.newer_python import without_newer_syntax
+def _compile(artifact: Artifact) -> SyntaxError | None:
+    # A stub is never run, so only its grammar counts.
+    flags = ast.PyCF_ONLY_AST if artifact.suffix == ".pyi" else 0
+    # A filter for this one name, because `catch_warnings` is not safe among threads.
+    warnings.filterwarnings("ignore", module=_FILENAME)
+    try:
+        compile(artifact.data, _FILENAME, "exec", flags, dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        return error
+    except ValueError:
+        return SyntaxError("the source cannot be decoded")
+    return None
 
-    error, whole = fault.error, len(artifact.text) <= _MAX_SIZE_TO_REWRITE
-    older, version = without_newer_syntax(artifact.text if whole else fault.statements)
-    if version > sys.version_info[:2]:
-        remaining = whole and first_fault(older, None, is_stub=artifact.suffix == ".pyi")
-        if not remaining:
-            return Skip("needs Python {}.{} or later to check".format(*version))
-        error = remaining.error
-    number = within_file(artifact, error.lineno or 1)
+
+def _parse_as_any_python(artifact: Artifact) -> tuple[int | None, list[int]]:
+    """Return the later Python 3 that the file needs, if any, and the lines of its other errors."""
+    from ruff import find_ruff_bin
+
+    is_stub = artifact.suffix == ".pyi"
+    command = [
+        *(find_ruff_bin(), "check", "--isolated", "--no-cache", "--ignore-noqa"),
+        f"--select={_COMPILER_ERRORS}",
+        f"--target-version=py3{sys.version_info.minor}",
+        f"--stdin-filename={'artifact.pyi' if is_stub else 'artifact.py'}",
+        "--output-format=json",
+    ]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
+    deadline = time.monotonic() + _RUFF_SECONDS
+    done = run_program(command, stdin=artifact.text, env=env, deadline=deadline)
+    if isinstance(done, Failure) or done.returncode not in (0, 1):
+        # The compiler's error stands: a parser that gives up must not excuse the file.
+        return None, []
+    versions, lines = [], []
+    for problem in json.loads(done.stdout):
+        if added := _ADDED_IN.search(problem["message"]):
+            versions.append(int(added[1]))
+        else:
+            lines.append(problem["location"]["row"])
+    return max(versions, default=None), lines
+
+
+def _judge(artifact: Artifact, reported_line: int, message: str) -> list[Hit] | Skip:
+    number = within_file(artifact, reported_line)
     line = line_of(artifact, number)[:1000]
     if "{{" in artifact.path or TAG.search(re.sub(r"""(["']).*\1|#.*""", "", line)):
         return TEMPLATE
     if line.lstrip().startswith(("%", "!", "await ")) and _NOTEBOOK.search(artifact.text):
         return Skip("a notebook's cells, which are not plain Python")
-    cause = _QUOTED.sub(_unless_a_name, error.msg).partition("\n")[0].rstrip(".")
+    cause = _QUOTED.sub(_unless_a_name, message).partition("\n")[0].rstrip(".")
     return [Hit(number, f"Invalid Python: {cause}{'' if cause.endswith('?') else '.'}")]
 
 
