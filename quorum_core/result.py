@@ -144,6 +144,8 @@ class ArtifactResult:
     path: str
     sha256: str
     size: int = 0
+    guessed_encoding: str | None = None
+    """The encoding that the file was read in, if it is not Unicode and so had to be guessed."""
     verdict: Verdict | None
     status: Status
     rubric: RubricRef

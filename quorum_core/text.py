@@ -6,17 +6,13 @@ import re
 
 from quorum_core.errors import QuorumError
 
-# UTF-32 comes first because its little-endian mark starts with that of UTF-16.
-_WIDE_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+# Thai is often guessed for a stray Western letter. The rest can turn ASCII into other characters.
+_NEVER_GUESSED = (
+    "cp874 tis-620 shift_jis_2004 iso2022_jp_2 iso2022_jp_2004 iso2022_jp_ext "
+    "utf-16-le utf-16-be utf-32-le utf-32-be"
 )
-_CODING_LINE = re.compile(
-    rb"\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
-)
-_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\v\x1b"))
+# `Artifact.encoding` names the codec of the text after the byte order mark, which can also save it.
+_CODECS = {None: "utf-8", "ascii": "utf-8", "utf-8-sig": "utf-8"}
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
@@ -29,39 +25,24 @@ class BinaryContentError(QuorumError):
 
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
-    """Give the text, without byte order mark and with LF line ends, and its encoding."""
-    text, encoding = _decode(data, name)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text, encoding
+    """Return the text, without byte order mark and with LF line ends, and its encoding."""
+    import chardet
 
-
-def _decode(data: bytes, name: str) -> tuple[str, str]:
-    binary = BinaryContentError(f"{name} is binary, not text. Save it as UTF-8 if it is text.")
-    for mark, encoding in _WIDE_MARKS:
-        if data.startswith(mark):
-            try:
-                text = data[len(mark) :].decode(encoding)
-            except UnicodeError:
-                raise binary from None
-            if "\0" in text:
-                raise binary
-            return text, encoding
-    head = data[:8192]
-    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
-    if b"\0" in data or controls > max(2, len(head) // 20):
-        raise binary
-    body = data.removeprefix(codecs.BOM_UTF8)
-    candidates = ["utf-8", "cp1252"]
-    declared = _CODING_LINE.match(head) if name.lower().endswith((".py", ".pyi", ".pyw")) else None
-    if declared:
-        candidates.insert(0, declared[1].decode("ascii"))
-    for encoding in candidates:
-        try:
-            return body.decode(encoding), codecs.lookup(encoding).name
-        except (UnicodeError, LookupError):
-            continue
-    return body.decode("latin-1"), "iso8859-1"
+    detected = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_NEVER_GUESSED.split(),
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )["encoding"]
+    encoding = _CODECS.get(detected) or codecs.lookup(str(detected)).name
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
+    # chardet alone would also call a text binary for its colour codes, or for starting with "BM".
+    if "\0" in text or (detected is None and "\ufffd" in text):
+        raise BinaryContentError(f"{name} is binary, not text. Save it as UTF-8 if it is text.")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
 def split_lines(text: str) -> list[str]:

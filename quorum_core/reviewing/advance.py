@@ -43,6 +43,7 @@ class PreparedFile:
     source: Source
     sha256: str
     size: int
+    guessed_encoding: str | None = None
     rubric: Rubric
     prescreen: tuple[RuleResult, ...]
     grading: Grading
@@ -82,6 +83,7 @@ def advance(snapshot: PreparedFile, outcomes: Outcomes) -> Step[ArtifactResult]:
         path=snapshot.source.path,
         sha256=snapshot.sha256,
         size=snapshot.size,
+        guessed_encoding=snapshot.guessed_encoding,
         verdict=verdict_under(status, snapshot.grading.rules.verdict(counted, elsewhere)),
         status=status,
         rubric=RubricRef(name=snapshot.rubric.name, version=snapshot.rubric.version),

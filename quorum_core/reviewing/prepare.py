@@ -57,6 +57,7 @@ class Preparer:
             source=source,
             sha256=artifact.sha256,
             size=len(artifact.data),
+            guessed_encoding=None if artifact.encoding.startswith("utf-") else artifact.encoding,
             rubric=rubric,
             prescreen=tuple(_against(source.change, rule) for rule in screened.rules),
             grading=self.grading,

@@ -146,6 +146,8 @@ class Wording:
         rows["Ignored"] = plural(ignored, "pre-screen hit") if ignored else ""
         rows["Not honoured"] = _unhonoured(artifacts)
         rows["Skipped"] = _tally(skipped.reason for skipped in self._result.skipped)
+        guessed = [f"{a.path} ({a.guessed_encoding})" for a in artifacts if a.guessed_encoding]
+        rows["Encoding guessed"] = some(guessed, 10)
         rows["Fixes"] = self._fix_summary()
         usage = self._result.usage
         if usage.calls or usage.cached_calls or zeros:

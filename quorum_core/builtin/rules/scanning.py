@@ -118,7 +118,7 @@ def is_markdown(path: str) -> bool:
 
 def encoding_fault(artifact: Artifact, message: str) -> Hit | None:
     """Give a hit at the first byte that is not UTF-8, if the file is in no Unicode encoding."""
-    if artifact.encoding.startswith("utf-"):
+    if artifact.encoding.startswith(("utf-16", "utf-32")):
         return None
     try:
         artifact.data.decode()

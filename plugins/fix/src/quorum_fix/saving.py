@@ -18,9 +18,9 @@ class SavedForm:
         wide = artifact.encoding.startswith(("utf-16", "utf-32"))
         mark = "\ufeff".encode(artifact.encoding) if wide else codecs.BOM_UTF8
         self._mark = mark if artifact.data.startswith(mark) else b""
-        raw = artifact.data[len(self._mark) :].decode(artifact.encoding)
+        raw = artifact.data[len(self._mark) :].decode(artifact.encoding, "replace")
         self._endings: list[str] = _LINE_END.findall(raw)
-        if self._mark + raw.encode(artifact.encoding) != artifact.data:
+        if self._mark + raw.encode(artifact.encoding, "replace") != artifact.data:
             raise LeftToUserError(f"saving as {artifact.encoding} would change other bytes")
 
     def with_text(self, text: str) -> Artifact:
