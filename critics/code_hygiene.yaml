@@ -3,6 +3,8 @@ description: Structure, maintainability and reliability
 system_prompt: standard
 output_schema: standard
 rubric_keywords: [reliability, maintainab, hygiene, structure, readab, complexity, duplicat, style]
+yields_to: [security]
+merge_order: 3
 prompt_template: |
   {ARTIFACT_TEXT}
 

@@ -3,6 +3,7 @@ description: Gaps, missing requirements and unhandled cases
 system_prompt: standard
 output_schema: standard
 rubric_keywords: ["*"]
+merge_order: 2
 prompt_template: |
   {ARTIFACT_TEXT}
 

@@ -3,6 +3,8 @@ description: Weaknesses, grounded in OWASP ASVS and CWE
 system_prompt: standard
 output_schema: standard
 rubric_keywords: [security, injection, auth, secret, credential, crypto, privilege, owasp, asvs, vulnerab]
+threat_context: true
+merge_order: 0
 prompt_template: |
   {ARTIFACT_TEXT}
 

@@ -33,6 +33,8 @@ from .hookspecs import FormatSpec as FormatSpec
 from .hookspecs import Renderer as Renderer
 from .hookspecs import Rule as Rule
 from .hookspecs import RuleSpec as RuleSpec
+from .hookspecs import SettingSpec as SettingSpec
+from .hookspecs import StageSpec as StageSpec
 from .hookspecs import StateStore as StateStore
 from .hookspecs import StoreSpec as StoreSpec
 from .hookspecs import Workbench as Workbench
@@ -41,8 +43,10 @@ from .hookspecs import lazy as lazy
 from .model.agent_cli import AgentCli as AgentCli
 from .model.agent_cli import failure_kind as failure_kind
 from .model.families import model_family as model_family
+from .model.http import guarded_client as guarded_client
 from .model.prices import list_price as list_price
 from .opinion.report import SecondOpinion as SecondOpinion
+from .result import Annotation as Annotation
 from .result import ArtifactResult as ArtifactResult
 from .result import Finding as Finding
 from .result import Fix as Fix
@@ -53,6 +57,10 @@ from .rubric import Rubric as Rubric
 from .severity import Severity as Severity
 from .severity import Status as Status
 from .severity import Verdict as Verdict
+from .stages import Stage as Stage
+from .stages import StageBench as StageBench
+from .stages import StageQuestion as StageQuestion
+from .stages import StageSetup as StageSetup
 from .system.documents import Document as Document
 from .system.documents import read_document as read_document
 from .system.files import file_lock as file_lock

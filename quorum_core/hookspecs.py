@@ -7,6 +7,7 @@ nothing heavy. That is why the descriptors are dataclasses where other values us
 from __future__ import annotations
 
 import importlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Protocol
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from quorum_core.config.settings import ModelConfig, Price
     from quorum_core.result import ArtifactResult, Fix, RunResult
     from quorum_core.rubric import Rubric
+    from quorum_core.stages import Stage, StageSetup
     from quorum_core.task import Answer, Failure, Task
 
 hookspec = pluggy.HookspecMarker("quorum")
@@ -138,6 +140,13 @@ class RuleSpec:
     factory: Callable[[], Rule]
     _: KW_ONLY
     title: str = ""
+    masks: bool | None = None
+    """True if its hits mark secrets: it then masks even when it is disabled, and if it fails,
+    nothing is sent. False if they never do. With None, secrets are masked while the rule works."""
+    whole_file: bool = False
+    """A change can cause its hits on lines that it does not touch, as with a syntax error."""
+    remedy: str | None = None
+    """The advice on each finding that a hit becomes."""
 
 
 @dataclass(frozen=True)
@@ -204,6 +213,41 @@ class FixerSpec:
 
 
 @dataclass(frozen=True)
+class StageSpec:
+    """Announces a stage. Its factory returns None if the stage is off for this run."""
+
+    name: str
+    factory: Callable[[StageSetup], Stage | None]
+    _: KW_ONLY
+    title: str = "Stage"
+    """What progress messages call it."""
+    order: int = 50
+    """Lower runs first. The cross-check has 10, and fixing 90."""
+
+
+@dataclass(frozen=True)
+class SettingSpec:
+    """Announces one of the plugin's own settings, which users write under `plugins.PLUGIN`."""
+
+    name: str
+    type: Any
+    """`bool`, `int`, `float`, `str`, a `Literal`, `tuple[T, ...]`, `dict[str, T]` or `T | None`."""
+    default: Any
+    _: KW_ONLY
+    policy: bool = False
+    """A project's `quorum.yaml` may set it. Never allow that for a program, address or cost."""
+    flag: str | None = None
+    """An option of `quorum run`, such as `--triage`. For a `bool` it sets `not default`."""
+    help: str = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
+            raise ValueError(f"the setting {self.name!r} must be named like max_count")
+        if self.flag is not None and not re.fullmatch(r"--[a-z][a-z0-9-]*", self.flag):
+            raise ValueError(f"the flag {self.flag!r} must be named like --max-count")
+
+
+@dataclass(frozen=True)
 class CommandSpec:
     """Announces a subcommand. `help` is its line in `quorum --help`."""
 
@@ -254,7 +298,15 @@ class Hooks(Protocol):
 
     @hookspec
     def quorum_fixers(self) -> Iterable[FixerSpec]:
-        """Announce a fixer."""
+        """Announce the fixer. Only one can be installed."""
+
+    @hookspec
+    def quorum_stages(self) -> Iterable[StageSpec]:
+        """Announce stages, which follow the merging of findings."""
+
+    @hookspec
+    def quorum_settings(self) -> Iterable[SettingSpec]:
+        """Announce the plugin's own settings, and their flags."""
 
     @hookspec
     def quorum_commands(self) -> Iterable[CommandSpec]:

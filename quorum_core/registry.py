@@ -30,12 +30,14 @@ KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
     "verifier_routes": ("verifier route", ()),
     "report_formats": ("report format", (hookspecs.FormatSpec,)),
     "fixers": ("fixer", (hookspecs.FixerSpec,)),
+    "stages": ("stage", (hookspecs.StageSpec,)),
+    "settings": ("setting", (hookspecs.SettingSpec,)),
     "commands": ("command", (hookspecs.CommandSpec,)),
 }
 # Several plugins may use one name in these kinds, because all their entries apply.
-_ADDITIVE = ("policies", "verifier_routes")
+_ADDITIVE = ("policies", "verifier_routes", "settings")
 # These act without being named, so a review would not notice that they are missing.
-_IMPLICIT = ("prescreen_rules", "critics", "policies")
+_IMPLICIT = ("prescreen_rules", "critics", "policies", "stages")
 
 _FIRST_PARTY = {
     "model_adapters": {
@@ -116,6 +118,13 @@ class Registry:
                 owners.setdefault(name, []).append(plugin)
         return owners
 
+    def _rivals(self, kind: str, name: str) -> list[Plugin]:
+        """Return the plugins that claim a name. Any two fixers clash, whatever their names."""
+        owners = self.owners(kind)
+        if kind == "fixers" and name in owners:
+            return [plugin for plugins in owners.values() for plugin in plugins]
+        return owners.get(name, [])
+
     def names(self, kind: str) -> list[str]:
         return list(self.owners(kind))
 
@@ -125,7 +134,7 @@ class Registry:
 
     def get(self, kind: str, name: str) -> Any:
         """Give what was announced under `name`, or raise an error that says how to get it."""
-        owners = self.owners(kind).get(name, [])
+        owners = self._rivals(kind, name)
         if len(owners) == 1:
             return owners[0].provides[kind][name]
         if owners:
@@ -165,8 +174,8 @@ class Registry:
             _clash(kind, name, owners)
             for kind in plugin.provides
             if kind not in _ADDITIVE
-            for name, owners in self.owners(kind).items()
-            if len(owners) > 1 and any(owner is plugin for owner in owners)
+            for name in plugin.provides[kind]
+            if len(owners := self._rivals(kind, name)) > 1
         ]
         return plugin.error or " ".join(clashes) or None
 
@@ -191,12 +200,17 @@ class Registry:
         return {name: version for name, version in releases if name and version}
 
 
-def _clash(kind: str, name: str, owners: Sequence[Plugin]) -> str:
-    plugins = " and ".join(f"'{owner.name}'" for owner in owners)
+def clash_message(provided: str, plugin_names: Iterable[str]) -> str:
+    plugins = " and ".join(f"'{name}'" for name in plugin_names)
     return (
-        f"Name clash: the plugins {plugins} each provide the {KINDS[kind][0]} '{name}'. "
+        f"Name clash: the plugins {plugins} each provide {provided}. "
         "Uninstall one, or list it under disabled_plugins."
     )
+
+
+def _clash(kind: str, name: str, owners: Sequence[Plugin]) -> str:
+    provided = "a fixer" if kind == "fixers" else f"the {KINDS[kind][0]} '{name}'"
+    return clash_message(provided, [owner.name for owner in owners])
 
 
 def _load(name: str, entry: EntryPoint | None, obj: object) -> Plugin:

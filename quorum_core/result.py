@@ -3,7 +3,7 @@
 import functools
 import io
 import json
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 
@@ -32,6 +32,18 @@ class Opinion:
 
 
 @attrs.frozen(kw_only=True)
+class Annotation:
+    """What a stage adds to a finding."""
+
+    summary: str
+    """One line, which the reports show."""
+    data: dict[str, Any] = attrs.field(factory=dict)
+    """JSON values for programs."""
+    blocks: bool = False
+    """The finding gives REVISE by itself, whatever the verdict rules say."""
+
+
+@attrs.frozen(kw_only=True)
 class Finding:
     """A claim whose quote was found in the artifact. Credentials in its text are masked."""
 
@@ -57,6 +69,8 @@ class Finding:
     related: Quote | None = None
     cross_check: Opinion | None = None
     second_opinion: Opinion | None = None
+    annotations: dict[str, Annotation] = attrs.field(factory=dict, hash=False)
+    """By the name of the stage that made each."""
     reason: str | None = None
     """Why a suppressed finding does not count."""
 
@@ -145,7 +159,7 @@ class ArtifactResult:
     sha256: str
     size: int = 0
     guessed_encoding: str | None = None
-    """The encoding that the file was read in, if it is not Unicode and so had to be guessed."""
+    """The encoding that the file was read in, if it is not Unicode and so may be a wrong guess."""
     verdict: Verdict | None
     status: Status
     rubric: RubricRef
@@ -192,7 +206,7 @@ class RunResult:
     run_dir: str
     usage: Totals = attrs.field(factory=Totals)
     usage_by_critic: dict[str, Totals] = attrs.field(factory=dict)
-    """`usage`, split by who asked: each critic, the fixer and the cross-check."""
+    """`usage`, split by who asked: each critic and each stage."""
     skipped: tuple[Skipped, ...] = ()
     artifacts: tuple[ArtifactResult, ...] = ()
     targets: tuple[str, ...] = ()

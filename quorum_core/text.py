@@ -13,6 +13,7 @@ _NEVER_GUESSED = (
 )
 # `Artifact.encoding` names the codec of the text after the byte order mark, which can also save it.
 _CODECS = {None: "utf-8", "ascii": "utf-8", "utf-8-sig": "utf-8"}
+_CODING_LINE = re.compile(rb"(?:.*\n)?[ \t\f]*#.*?coding[:=]")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
@@ -28,9 +29,11 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
     """Return the text, without byte order mark and with LF line ends, and its encoding."""
     import chardet
 
+    # Python runs a file in whatever encoding it declares, so a critic must read it that way too.
+    is_declared = name.lower().endswith((".py", ".pyi", ".pyw")) and _CODING_LINE.match(data)
     detected = chardet.detect(
         data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        encoding_era=chardet.EncodingEra.ALL if is_declared else chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=_NEVER_GUESSED.split(),
         max_bytes=len(data) + 1,
         compat_names=False,

@@ -11,11 +11,11 @@ from quorum_core.errors import QuorumError
 from quorum_core.events import Event, Listener, ignore
 from quorum_core.registry import Registry
 from quorum_core.result import PrescreenResult, RunResult
-from quorum_core.reviewing import request as requests
+from quorum_core.reviewing import pipeline
 from quorum_core.reviewing.context import Review
-from quorum_core.reviewing.pipeline import execute
 from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.saved.folder import RunFolder
+from quorum_core.reviewing.saved.resume import restore_settings
 from quorum_core.reviewing.screen_only import screen_files
 
 StrPath = str | os.PathLike[str]
@@ -33,12 +33,14 @@ def review(
     resume: StrPath | None = None,
     on_event: Callable[[Event], None] | None = None,
     plugins: Iterable[object] = (),
+    plugin_settings: Mapping[str, Mapping[str, object]] | None = None,
     **settings: object,
 ) -> RunResult:
     """Do what `quorum run` does. Further keywords are settings, such as `model` or `depth`.
 
-    `plugins` are modules or objects with hooks, used beside the installed ones. Bad input raises
-    `QuorumError`. Failed critics do not raise, so check the result's `exit_code` or `status`.
+    `plugins` are modules or objects with hooks, used beside the installed ones, and
+    `plugin_settings` is the setting `plugins`. Bad input raises `QuorumError`. Failed critics do
+    not raise, so check the result's `exit_code` or `status`.
     """
     request = ReviewRequest(
         paths=_strings(paths),
@@ -48,8 +50,10 @@ def review(
         trust_changes=trust_changes,
         config=None if config is None else os.fspath(config),
     )
+    if plugin_settings is not None:
+        settings["plugins"] = {name: dict(values) for name, values in plugin_settings.items()}
     tree, listener = Tree.at(cwd), on_event or ignore
-    return execute(*set_up(Registry(plugins), tree, request, resume, settings, listener))
+    return pipeline.run(*set_up(Registry(plugins), tree, request, resume, settings, listener))
 
 
 def set_up(
@@ -62,12 +66,13 @@ def set_up(
 ) -> tuple[Review, RunFolder | None]:
     """Prepare a new run, or a saved one with its folder."""
     if resume is None:
-        return Review(*requests.begin(registry, tree, request, flags), listener), None
+        return pipeline.start(registry, tree, request, flags, listener), None
     if request != ReviewRequest(config=request.config):
         raise QuorumError("--resume takes its targets from the saved run. Leave them out.")
-    folder = RunFolder.find(open_workspace(registry, tree, request.config, flags), resume)
-    workspace, request = requests.resume(registry, tree, folder, request.config, flags)
-    return Review(workspace, request, listener), folder
+    present = open_workspace(registry, tree, request.config, flags)
+    folder = RunFolder.find(present, resume)
+    workspace, request = restore_settings(folder, present, request.config, flags)
+    return pipeline.load(workspace, request, listener), folder
 
 
 def prescreen(

@@ -12,23 +12,12 @@ from quorum_core.hookspecs import (
     DispatcherSpec,
     FormatSpec,
     RuleSpec,
+    StageSpec,
     StoreSpec,
     hookimpl,
     lazy,
 )
 
-_RULES = (
-    ("PS-001", "Hardcoded machine paths", "paths:MachinePaths"),
-    ("PS-002", "Credentials", "credentials:Credentials"),
-    ("PS-003", "Personal data", "personal_data:PersonalData"),
-    ("PS-004", "JSON syntax", "json_syntax:JsonSyntax"),
-    ("PS-005", "YAML syntax", "yaml_syntax:YamlSyntax"),
-    ("PS-006", "Python syntax", "python_syntax:PythonSyntax"),
-    ("PS-007", "Markdown links", "links:MarkdownLinks"),
-    ("PS-008", "TODO markers", "markers:TodoMarkers"),
-    ("PS-009", "Whitespace", "whitespace:Whitespace"),
-    ("PS-010", "Empty file", "empty:EmptyFile"),
-)
 _COMMANDS = {
     "run": "Review files, folders or globs.",
     "prescreen": "Run the deterministic checks alone.",
@@ -51,10 +40,23 @@ _COMMANDS = {
 
 @hookimpl
 def quorum_prescreen_rules() -> list[RuleSpec]:
+    revoke = "Revoke it, and read its successor from the environment or a vault."
     return [
-        RuleSpec(name, lazy(f"{__name__}.rules.{target}"), title=title)
-        for name, title, target in _RULES
+        _rule("PS-001", "Hardcoded machine paths", "paths:MachinePaths"),
+        _rule("PS-002", "Credentials", "credentials:Credentials", masks=True, remedy=revoke),
+        _rule("PS-003", "Personal data", "personal_data:PersonalData"),
+        _rule("PS-004", "JSON syntax", "json_syntax:JsonSyntax", whole_file=True),
+        _rule("PS-005", "YAML syntax", "yaml_syntax:YamlSyntax", whole_file=True),
+        _rule("PS-006", "Python syntax", "python_syntax:PythonSyntax", whole_file=True),
+        _rule("PS-007", "Markdown links", "links:MarkdownLinks"),
+        _rule("PS-008", "TODO markers", "markers:TodoMarkers"),
+        _rule("PS-009", "Whitespace", "whitespace:Whitespace"),
+        _rule("PS-010", "Empty file", "empty:EmptyFile"),
     ]
+
+
+def _rule(name: str, title: str, target: str, masks: bool = False, **fields: Any) -> RuleSpec:
+    return RuleSpec(name, lazy(f"{__name__}.rules.{target}"), title=title, masks=masks, **fields)
 
 
 @hookimpl
@@ -65,6 +67,16 @@ def quorum_critics() -> list[Path]:
 @hookimpl
 def quorum_rubrics() -> list[Path]:
     return [DATA / "rubrics"]
+
+
+@hookimpl
+def quorum_stages() -> list[StageSpec]:
+    cross_check = lazy(f"{__name__}.stages.cross_check:make_stage")
+    fixing = lazy(f"{__name__}.stages.fixing:make_stage")
+    return [
+        StageSpec("cross_check", cross_check, title="Cross-check", order=10),
+        StageSpec("fixer", fixing, title="Fixer", order=90),
+    ]
 
 
 @hookimpl

@@ -6,8 +6,8 @@ import click
 from quorum_core.cli import common
 from quorum_core.errors import QuorumError
 from quorum_core.reviewing.baseline import Accepted, Baseline, load_baseline, update_baseline
-from quorum_core.reviewing.request import read_settings
 from quorum_core.reviewing.saved.folder import RunFolder, find_finding
+from quorum_core.reviewing.saved.resume import read_settings
 from quorum_core.severity import Status
 from quorum_core.text import one_line, plural
 

@@ -52,5 +52,10 @@ def _describe(critic: Mapping[str, Any]) -> str:
 
 
 command = catalog(
-    "critics", _load, ["kind"], _describe, _examine, lambda settings: settings.critics
+    "critics",
+    _load,
+    ["kind"],
+    _describe,
+    _examine,
+    lambda settings: (*settings.panel, *settings.critics),
 )

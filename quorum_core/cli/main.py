@@ -1,5 +1,6 @@
 """The `quorum` command, and the one place where errors become messages and exit codes."""
 
+import argparse
 import atexit
 import contextlib
 import io
@@ -13,6 +14,20 @@ import click
 from quorum_core.errors import QuorumError, describe
 from quorum_core.registry import Registry
 
+# One shows the clashes, and the other must not hold up an agent's prompt.
+_NEVER_IN_CLASH = ("plugins", "hook")
+
+
+def _leave_out_disabled_plugins(registry: Registry, args: list[str]) -> None:
+    """Plugins add commands and flags, so they load before the arguments can be parsed."""
+    from quorum_core.config.workspace import Tree, apply_disabled_plugins
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-c", "--config", nargs="?")
+    # The command itself reports a settings file that cannot be read.
+    with contextlib.suppress(QuorumError):
+        apply_disabled_plugins(registry, Tree.at(), parser.parse_known_args(args)[0].config)
+
 
 class _PluginGroup(click.Group):
     """Takes its subcommands from the plugins, and imports only the one that runs."""
@@ -20,16 +35,20 @@ class _PluginGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return ctx.ensure_object(Registry).names("commands")
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _NEVER_IN_CLASH:
+            _leave_out_disabled_plugins(ctx.ensure_object(Registry), args)
+        return super().resolve_command(ctx, args)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         registry = ctx.ensure_object(Registry)
-        builtin = next(registry.plugins()).provides.get("commands", {})
-        if cmd_name in builtin:
-            return cast(click.Command, builtin[cmd_name].factory())
+        if cmd_name in _NEVER_IN_CLASH:
+            builtin = next(registry.plugins())
+            return cast(click.Command, builtin.provides["commands"][cmd_name].factory())
         if ctx.resilient_parsing and cmd_name not in registry.names("commands"):
             return None
-        from quorum_core.config.workspace import Tree, apply_disabled_plugins
-
-        apply_disabled_plugins(registry, Tree.at())
         return cast(click.Command, registry.build("commands", cmd_name))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

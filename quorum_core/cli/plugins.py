@@ -10,9 +10,9 @@ from pathlib import Path
 import click
 
 from quorum_core import scaffold
-from quorum_core.cli import common
+from quorum_core.cli import common, run
 from quorum_core.config.workspace import Tree, apply_disabled_plugins
-from quorum_core.registry import Registry
+from quorum_core.registry import Plugin, Registry, clash_message
 from quorum_core.text import one_line
 
 
@@ -38,7 +38,7 @@ def list_plugins(output_format: str, config: str | None) -> None:
                 "distribution": plugin.release[0],
                 "version": plugin.release[1],
                 "provides": {kind: list(names) for kind, names in plugin.provides.items()},
-                "error": registry.error_of(plugin),
+                "error": _error_of(plugin, registry),
                 "disabled": plugin in disabled,
             }
             for plugin in plugins
@@ -49,11 +49,19 @@ def list_plugins(output_format: str, config: str | None) -> None:
     for plugin in plugins:
         release = " ".join(filter(None, plugin.release)) + ", disabled" * (plugin in disabled)
         lines.append(f"{click.style(one_line(plugin.name), bold=True)} ({one_line(release)})")
-        if error := registry.error_of(plugin):
+        if error := _error_of(plugin, registry):
             lines.append(f"  ❌ {one_line(error)}")
         for kind, names in plugin.provides.items():
             lines.append(f"  {kind.replace('_', ' ')}: {one_line(', '.join(names))}")
     common.show("\n".join(lines))
+
+
+def _error_of(plugin: Plugin, registry: Registry) -> str | None:
+    errors = [registry.error_of(plugin)]
+    for flag, owners in run.command.clashes(registry).items():
+        if plugin.name in owners:
+            errors.append(clash_message(f"the flag {flag}", owners))
+    return " ".join(filter(None, errors)) or None
 
 
 @command.command()

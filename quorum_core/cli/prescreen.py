@@ -9,7 +9,6 @@ from quorum_core.cli import common
 from quorum_core.cli.progress import progress
 from quorum_core.result import PrescreenResult, RuleResult
 from quorum_core.reviewing.screen_only import screen_files
-from quorum_core.screen.screener import SYNTAX_RULES
 from quorum_core.severity import Status
 from quorum_core.text import markdown_text, one_line, plural
 
@@ -64,7 +63,9 @@ def _rows(result: PrescreenResult, escape: Callable[[str], str]) -> Iterator[str
 def _left_unchecked(rule: RuleResult) -> bool:
     """Tell a skip that the reader would not expect from one for a file of another kind."""
     expected = not rule.reason or rule.reason.startswith(("not a ", "disabled "))
-    return rule.crashed or (rule.id in SYNTAX_RULES and not expected)
+    return rule.crashed or (
+        not expected and common.registry().get("prescreen_rules", rule.id).whole_file
+    )
 
 
 def _summary(result: PrescreenResult) -> str:

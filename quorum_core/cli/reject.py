@@ -5,8 +5,8 @@ import getpass
 import click
 
 from quorum_core.cli import common
-from quorum_core.reviewing.pipeline import local_time
 from quorum_core.reviewing.saved.folder import RunFolder
+from quorum_core.reviewing.summary import local_time
 from quorum_core.system import git
 
 

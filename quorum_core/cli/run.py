@@ -9,12 +9,13 @@ import click
 
 from quorum_core.api.reviews import set_up
 from quorum_core.cli import common
+from quorum_core.cli.plugin_flags import WithPluginFlags, given_flags
 from quorum_core.cli.progress import progress
 from quorum_core.config.workspace import Tree
 from quorum_core.result import RunResult
+from quorum_core.reviewing import pipeline
 from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.estimate import ASSUMED_SECONDS_PER_CALL, Estimate, estimate
-from quorum_core.reviewing.pipeline import Interrupted, execute
 from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.severity import Severity, Status
 from quorum_core.text import one_line, plural
@@ -31,7 +32,7 @@ def _switch(flag: str, setting: str, value: bool, help: str) -> Callable[[common
     return click.option(flag, setting, is_flag=True, callback=choose, help=help)
 
 
-@click.command("run")
+@click.command("run", cls=WithPluginFlags)
 @click.argument("paths", nargs=-1, type=click.Path(), metavar="[PATH]...")
 @click.option("-t", "--target", multiple=True, type=click.Path(), help="The same as PATH.")
 @common.pattern_option
@@ -109,6 +110,7 @@ def command(
         trust_changes=trust_changes,
         config=config,
     )
+    flags["plugins"] = given_flags()
     registry = common.registry()
     with progress(verbose) as listener:
         review, folder = set_up(registry, Tree.at(), request, resume, flags, listener)
@@ -119,9 +121,9 @@ def command(
         if not yes and folder is None:
             _confirm_large_batch(review)
         try:
-            result = execute(review, folder)
+            result = pipeline.run(review, folder)
             code = _exit_code(result, review, allow_incomplete, exit_zero)
-        except Interrupted as interrupted:
+        except pipeline.Interrupted as interrupted:
             result, code = interrupted.result, 130
     common.show(renderer.render(result))
     return code
@@ -160,7 +162,7 @@ def _show_estimate(plan: Estimate, output_format: str) -> None:
         f"Cost:   {cost}",
         f"Time:   about {plural(-(-plan.seconds // 60), 'minute')}, "
         f"if a call takes {ASSUMED_SECONDS_PER_CALL} s",
-        "Retries, repairs, cross-checks and fixes come on top.",
+        "Retries, repairs and stages, such as cross-checks and fixes, come on top.",
         *(f"  review {one_line(path)}" for path in plan.paths[:20]),
         *([f"  and {plan.files - 20:,} more; --format json lists all"] if plan.files > 20 else []),
     ]

@@ -27,6 +27,9 @@ _SOURCES = click.Choice([source.value for source in FindingSource], case_sensiti
 _timeout_option = click.option(
     "--timeout", type=float, metavar="SECONDS", help="For each call to a verifier. Default: 120."
 )
+_dispatch_option = click.option(
+    "--dispatch", metavar="NAME", help="What runs the calls, as for `quorum run`."
+)
 
 
 def _shared_options(function: Callable[..., int]) -> Any:
@@ -55,6 +58,7 @@ def command() -> None:
 @click.option("--note", help="For the audit trail only.")
 @click.option("-o", "--output-dir", type=click.Path(), help="As given to `quorum run`, if it was.")
 @_timeout_option
+@_dispatch_option
 @_shared_options
 def seek(output_format: str, **arguments: Any) -> int:
     """Put a finding from a run, or a claim, to the verifier. There is one try for each intent."""
@@ -68,18 +72,21 @@ def seek(output_format: str, **arguments: Any) -> int:
 @click.option("--intent", type=_INTENTS, help="The attempt to rebut. Default: the latest.")
 @click.option("--evidence", multiple=True, metavar="PATH:START-END", help="Repeatable.")
 @_timeout_option
+@_dispatch_option
 @_shared_options
 def rebut(
     finding_key: str,
     intent: str | None,
     evidence: Sequence[str],
     timeout: float | None,
+    dispatch: str | None,
     session: str | None,
     config: str | None,
     output_format: str,
 ) -> int:
     """Show the same verifier further lines, once, without any argument."""
-    seeker = Seeker(common.workspace(config, {"timeout": timeout}), session, _tell)
+    workspace = common.workspace(config, {"timeout": timeout, "dispatch": dispatch})
+    seeker = Seeker(workspace, session, _tell)
     with _evaluating(output_format):
         opinion = seeker.rebut(finding_key, Intent(intent) if intent else None, evidence)
     return _finish(opinion, output_format)

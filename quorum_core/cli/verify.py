@@ -3,12 +3,12 @@
 import attrs
 import click
 
-from quorum_core.api.reviews import set_up
 from quorum_core.cli import common
 from quorum_core.cli.progress import progress
-from quorum_core.config.workspace import Tree
-from quorum_core.reviewing.request import ReviewRequest
+from quorum_core.reviewing import pipeline
+from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.reviewing.saved.replay import verify
+from quorum_core.reviewing.saved.resume import restore_settings
 from quorum_core.severity import Status
 from quorum_core.text import one_line, plural
 
@@ -23,13 +23,11 @@ def command(run: str | None, output_format: str, config: str | None) -> int:
     Exit 0: the record holds, whatever its verdict. 2: it does not. 3: it holds, but the run did
     not review everything.
     """
+    present = common.workspace(config)
+    folder = RunFolder.find(present, run)
+    workspace, request = restore_settings(folder, present, config, {}, with_plugins=False)
     with progress(False) as listener:
-        request = ReviewRequest(config=config)
-        review, folder = set_up(
-            common.registry(), Tree.at(), request, run or "latest", {}, listener
-        )
-        assert folder is not None
-        outcome = verify(review, folder)
+        outcome = verify(pipeline.load(workspace, request, listener), folder)
     if output_format == "json":
         common.show_json(**attrs.asdict(outcome))
     elif outcome.verified:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+import pathspec
+
 from quorum_core.errors import QuorumError
 
 
@@ -10,8 +12,6 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     """Make a test for paths that are relative to the root."""
     if not patterns:
         return lambda path: False
-    import pathspec
-
     try:
         spec = pathspec.GitIgnoreSpec.from_lines(
             [pattern.strip().removeprefix("./") for pattern in patterns], backend="simple"

@@ -6,20 +6,21 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 import attrs
+import platformdirs
 
 from quorum_core.config.settings import POLICY_KEYS, ModelConfig, Settings
-from quorum_core.errors import suggest
-from quorum_core.system.documents import Document, fold_keys
+from quorum_core.errors import QuorumError, suggest
+from quorum_core.system.documents import Document, FieldPath, fold_keys
 from quorum_core.system.files import is_inside
 
 PROJECT_FILE = "quorum.yaml"
 
 _FIELDS = [field.name for field in attrs.fields(Settings)]
 _MODEL_FIELDS = [f.name for f in attrs.fields(ModelConfig) if f.name not in ("name", "options")]
-_MAPPINGS = ("models", "critic_models", "verifiers", "dispatchers", "rubrics", "prescreen_ignore")
+_MAPPINGS = [field.name for field in attrs.fields(Settings) if get_origin(field.type) is dict]
 # Lists add up across layers, so that a flag cannot drop a bundle's critic by naming another.
 _LISTS = ("critics", "exclude", "disabled_rules", "disabled_plugins")
 _PATHS = ("verdict_rules", "relationships", "baseline", "memory_path", "output_dir")
@@ -32,11 +33,10 @@ class Layer:
 
     document: Document
     values: Mapping[str, Any]
+    policy_only: bool = False
 
 
 def user_file() -> Path:
-    import platformdirs
-
     return platformdirs.user_config_path("quorum", appauthor=False) / "config.yaml"
 
 
@@ -50,12 +50,7 @@ def make_layer(document: Document, folder: Path, *, confined_to: Path | None = N
     raw = {} if document.value is None else fold_keys(document.mapping())
     for key in raw if confined_to else ():
         if key in _FIELDS and key not in POLICY_KEYS:
-            raise document.error(
-                [key],
-                "this file may set review policy only, because this setting could run a program, "
-                f"spend money or send a key elsewhere. Move it to {user_file()} or to a file "
-                "named with --config.",
-            )
+            raise not_policy(document, [key])
     if isinstance(raw.get("models"), dict):
         raw["models"] = {n: _model_entry(document, n, e) for n, e in raw["models"].items()}
     checked = document.structure(raw, Settings)
@@ -72,13 +67,22 @@ def make_layer(document: Document, folder: Path, *, confined_to: Path | None = N
     for key, value in values.items():
         if value and key in (*_PATHS, "rubric"):
             values[key] = anchored(key, value)
-        elif key == "critics":
+        elif key in ("critics", "panel"):
             values[key] = tuple(anchored(key, critic) for critic in value)
         elif key == "rubrics":
             values[key] = {glob: anchored(key, rubric) for glob, rubric in value.items()}
         elif key == "models":
             values[key] = {name: _anchor_program(entry, folder) for name, entry in value.items()}
-    return Layer(document, values)
+    return Layer(document, values, policy_only=confined_to is not None)
+
+
+def not_policy(document: Document, path: FieldPath) -> QuorumError:
+    return document.error(
+        path,
+        "this file may set review policy only, because this setting could run a program, "
+        f"spend money or send a key elsewhere. Move it to {user_file()} or to a file "
+        "named with --config.",
+    )
 
 
 def _in_git_folder(path: Path, root: Path) -> bool:
@@ -130,7 +134,9 @@ def environment_layers(cwd: Path) -> list[Layer]:
     for key in _FROM_ENVIRONMENT:
         name = f"QUORUM_{key.upper()}"
         if text := os.environ.get(name, "").strip():
-            value = [word.strip() for word in text.split(",")] if key in _LISTS else text
+            value = (
+                [word.strip() for word in text.split(",")] if key in (*_LISTS, "panel") else text
+            )
             layers.append(make_layer(Document(name, "", {key: value}), cwd))
     return layers
 
@@ -149,6 +155,9 @@ def merge(layers: Iterable[Layer]) -> tuple[Settings, dict[str, str]]:
                 source = f"{sources[key]}, {source}"
                 if key in _LISTS:
                     value = tuple(dict.fromkeys((*values[key], *value)))
+                elif key == "plugins":
+                    earlier = values[key]
+                    value = earlier | {n: earlier.get(n, {}) | own for n, own in value.items()}
                 else:
                     # The stronger layer's entries come first, since the first matching glob wins.
                     value = value | {k: v for k, v in values[key].items() if k not in value}

@@ -95,6 +95,10 @@ class Settings:
     audit_report: bool = attrs.field(default=False, metadata=_POLICY)
     timezone: str | None = attrs.field(default=None, metadata=_POLICY)
     state_store: str = attrs.field(default="sd0x", metadata=_POLICY)
+    panel: tuple[str, ...] = attrs.field(default=(), metadata=_POLICY)
+    """The critics that review in place of the bundled four."""
+    plugins: dict[str, dict[str, Any]] = attrs.field(factory=dict, metadata=_POLICY)
+    """Each plugin's own settings. The plugin says which of them are policy."""
 
 
 POLICY_KEYS = frozenset(f.name for f in attrs.fields(Settings) if f.metadata.get("policy"))

@@ -1,11 +1,12 @@
 """Where an invocation works: the tree, its settings and its plugins."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import attrs
 
+from quorum_core.config import plugin_settings
 from quorum_core.config.layers import (
     PROJECT_FILE,
     Layer,
@@ -105,8 +106,16 @@ def open_workspace(
     options = {name: spec.options for name, spec in registry.entries("model_adapters")}
     for layer in layers:
         check_model_options(layer, options)
-    settings, sources = merge(layers)
-    return Workspace(tree, settings, registry, sources)
+    return workspace_from(layers, tree, registry)
+
+
+def workspace_from(layers: Sequence[Layer], tree: Tree, registry: Registry) -> Workspace:
+    """Combine layers, weakest first, over the defaults of the core and of the plugins."""
+    settings, sources = merge(plugin_settings.checked(layer, registry) for layer in layers)
+    plugins = plugin_settings.defaults(registry)
+    for name, given in settings.plugins.items():
+        plugins[name] |= given
+    return Workspace(tree, attrs.evolve(settings, plugins=plugins), registry, sources)
 
 
 def apply_disabled_plugins(registry: Registry, tree: Tree, config: str | None = None) -> None:

@@ -1,12 +1,13 @@
 """What a run has spent, and whether it can afford another call."""
 
 import json
+from collections.abc import Iterable
 
 from quorum_core.config.settings import Price
 from quorum_core.errors import QuorumError
-from quorum_core.model.models import Models
+from quorum_core.model.models import Model, Models
+from quorum_core.model.records import CallRecord
 from quorum_core.result import Totals
-from quorum_core.reviewing.saved.folder import CallRecord
 from quorum_core.task import Task, Usage
 
 # Writing to a provider's prompt cache costs up to this much more than plain input.
@@ -24,6 +25,13 @@ def add(totals: Totals, record: CallRecord) -> Totals:
         cost_usd=round((totals.cost_usd or 0) + (usage.cost_usd or 0), 10) if known else None,
         seconds=round(totals.seconds + usage.seconds, 3),
     )
+
+
+def require_prices(models: Models, chosen: Iterable[Model]) -> None:
+    """Refuse a budget that could not be kept, before any call."""
+    for model in chosen:
+        if models.settings.max_cost is not None and not models.is_host(model.name):
+            required_price(models, model.name, model.id)
 
 
 def required_price(models: Models, name: str, model_id: str) -> Price:

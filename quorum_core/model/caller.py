@@ -1,6 +1,8 @@
 """Makes one call for a task, and turns everything that can go wrong into a Failure."""
 
 import functools
+import itertools
+import pickle
 import queue
 import threading
 import time
@@ -11,6 +13,7 @@ import attrs
 from quorum_core.config.keys import without_keys
 from quorum_core.errors import QuorumError, describe
 from quorum_core.model.models import Models
+from quorum_core.model.retries import RetryPolicy
 from quorum_core.screen.screener import Screener
 from quorum_core.system.process import Programs
 from quorum_core.task import Answer, Failure, Outcome, Task, Usage, estimate_tokens
@@ -20,22 +23,6 @@ MAX_ANSWER_CHARACTERS = 8_000_000
 
 _GRACE_SECONDS = 3.0
 _TIDY_SECONDS = 0.5
-# A model that has never answered may be out of quota for good, so it gets less patience.
-_COLD_PATIENCE_SECONDS = 20.0
-_UNREACHABLE_CALLS = 4
-
-
-@attrs.define
-class _Health:
-    """What the calls so far say about one model."""
-
-    lock: threading.Lock = attrs.field(factory=threading.Lock)
-    checked: bool = False
-    fatal: Failure | None = None
-    answered: bool = False
-    unreachable: int = 0
-    limited_since: float | None = None
-    not_before: float = 0.0
 
 
 class Caller:
@@ -46,7 +33,7 @@ class Caller:
         self.programs = Programs()
         self._models = models
         self._patient = patient
-        self._health: dict[str, _Health] = {}
+        self._policies: dict[str, RetryPolicy] = {}
         self._workers: weakref.WeakSet[threading.Thread] = weakref.WeakSet()
 
     def end(self) -> None:
@@ -58,14 +45,14 @@ class Caller:
                 thread.join(max(0.0, deadline - time.monotonic()))
 
     def __reduce__(self) -> tuple[object, ...]:
-        import pickle
-
         return _remote_caller, (pickle.dumps(self._models.settings), self._patient)
 
     def __call__(self, task: Task) -> Outcome:
-        health = self._health.setdefault(task.model, _Health())
+        policy = self._policies.setdefault(
+            task.model, RetryPolicy(self._patient, self._models.settings.timeout)
+        )
         try:
-            outcome = self._check(task, health) or self._ask(task, health)
+            outcome = self._check(task, policy) or self._ask(task, policy)
         except (Exception, SystemExit) as error:
             outcome = Failure("error", describe(error))
         if isinstance(outcome, Failure) and self.programs.ended:
@@ -86,41 +73,31 @@ class Caller:
     def _screener(self) -> Screener:
         return Screener(self._models.registry, self._models.settings)
 
-    def _check(self, task: Task, health: _Health) -> Failure | None:
-        with health.lock:
-            if not health.checked:
+    def _check(self, task: Task, policy: RetryPolicy) -> Failure | None:
+        with policy.lock:
+            if not policy.checked:
                 with self.programs.adopting():
                     problem = self._models.adapter(task.model).check()
-                health.fatal = Failure("unavailable", problem) if problem else None
-                health.checked = True
-        return health.fatal
+                policy.fatal = Failure("unavailable", problem) if problem else None
+                policy.checked = True
+        return policy.fatal
 
-    def _ask(self, task: Task, health: _Health) -> Outcome:
+    def _ask(self, task: Task, policy: RetryPolicy) -> Outcome:
         timeout = self._models.settings.timeout
-        pause = health.not_before - time.monotonic()
+        pause = policy.not_before - time.monotonic()
         if pause > timeout:
             return Failure("rate_limit", f"{task.model} is rate limited for {pause:.0f} s more")
         time.sleep(max(0.0, pause))
         started = time.monotonic()
         deadline = started + timeout - task.seconds_spent
-        backoff = 1.0
-        while True:
+        for retries in itertools.count():
             outcome = self._complete(task, deadline)
             now = time.monotonic()
-            if not (
-                self._patient and isinstance(outcome, Failure) and outcome.kind == "rate_limit"
-            ):
+            wait = policy.pause_after(outcome, retries, now)
+            if wait is None or now + wait >= deadline:
                 break
-            health.limited_since = health.limited_since or now
-            patience = 5 * timeout if health.answered else _COLD_PATIENCE_SECONDS
-            if now - health.limited_since > patience and outcome.retry_after is None:
-                break
-            health.not_before = max(health.not_before, now + (outcome.retry_after or backoff))
-            if health.not_before >= deadline or now - health.limited_since > patience:
-                break
-            time.sleep(health.not_before - now)
-            backoff = min(backoff * 2, 30.0)
-        _note(health, outcome)
+            time.sleep(wait)
+        policy.note(outcome)
         return attrs.evolve(outcome, usage=self._priced(task, outcome, now - started))
 
     def _complete(self, task: Task, deadline: float) -> Outcome:
@@ -170,18 +147,6 @@ class Caller:
         return attrs.evolve(usage, cost_usd=price.cost(*tokens) if price else None)
 
 
-def _note(health: _Health, outcome: Outcome) -> None:
-    if isinstance(outcome, Answer):
-        health.answered, health.unreachable, health.limited_since = True, 0, None
-        return
-    health.unreachable += outcome.kind == "unavailable"
-    hopeless = not health.answered and health.unreachable >= _UNREACHABLE_CALLS
-    if outcome.kind == "auth" or hopeless:
-        health.fatal = Failure(outcome.kind, outcome.message)
-
-
 @functools.lru_cache(maxsize=4)
 def _remote_caller(settings: bytes, patient: bool) -> Caller:
-    import pickle
-
     return Caller(Models(pickle.loads(settings)), patient=patient)

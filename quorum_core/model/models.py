@@ -1,5 +1,7 @@
 """From a model's name in the settings to something that can be asked."""
 
+import os
+import shutil
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -8,12 +10,32 @@ import attrs
 
 from quorum_core.config.settings import ModelConfig, Price, Settings
 from quorum_core.errors import QuorumError
-from quorum_core.hookspecs import Adapter, AdapterSpec
+from quorum_core.hookspecs import Adapter, AdapterSpec, Dispatcher
 from quorum_core.model.families import canonical_family, model_family
 from quorum_core.registry import Registry
 from quorum_core.task import Task, digest
 
 HOST = "host"
+
+
+@attrs.frozen(kw_only=True)
+class Prompt:
+    """What to ask. With a model it makes a task."""
+
+    critic: str
+    path: str
+    system: str
+    text: str
+    schema: Mapping[str, Any]
+    keyed_on: object = None
+    """What the task's key covers in place of `text`."""
+    shared_prefix: int = 0
+
+    def continued(self, more: str) -> "Prompt":
+        if not more:
+            return self
+        keyed_on = None if self.keyed_on is None else [self.keyed_on, more]
+        return attrs.evolve(self, text=f"{self.text}\n\n{more}", keyed_on=keyed_on)
 
 
 @attrs.frozen(kw_only=True)
@@ -29,30 +51,20 @@ class Model:
     identity: str
     """A hash of everything in the entry that can change an answer."""
 
-    def task(
-        self,
-        *,
-        critic: str,
-        path: str,
-        system: str,
-        prompt: str,
-        schema: Mapping[str, Any],
-        keyed_on: object = None,
-        shared_prefix: int = 0,
-    ) -> Task:
-        """Make a task. Its key covers the prompt, or `keyed_on` in the prompt's place."""
-        content = prompt if keyed_on is None else keyed_on
+    def task(self, prompt: Prompt) -> Task:
+        content = prompt.text if prompt.keyed_on is None else prompt.keyed_on
+        asked = prompt.critic, prompt.system, content, prompt.schema
         return Task(
-            key=digest(self.identity, self.id, self.tier, critic, system, content, schema)[:32],
-            critic=critic,
-            path=path,
+            key=digest(self.identity, self.id, self.tier, *asked)[:32],
+            critic=prompt.critic,
+            path=prompt.path,
             model=self.name,
             model_id=self.id,
             tier=self.tier,
-            system=system,
-            prompt=prompt,
-            schema=schema,
-            shared_prefix=shared_prefix,
+            system=prompt.system,
+            prompt=prompt.text,
+            schema=prompt.schema,
+            shared_prefix=prompt.shared_prefix,
         )
 
     def family_of(self, answered_as: str | None) -> str | None:
@@ -106,6 +118,12 @@ class Models:
             self._adapters[name] = self.registry.build("model_adapters", config.adapter, config)
         return self._adapters[name]
 
+    def dispatcher(self) -> Dispatcher:
+        name = self.settings.dispatch
+        options = self.settings.dispatchers.get(name, {})
+        dispatcher: Dispatcher = self.registry.build("dispatchers", name, options)
+        return dispatcher
+
     def is_host(self, name: str) -> bool:
         return self.config(name).adapter == HOST
 
@@ -135,9 +153,6 @@ class Models:
 
     def discoverable(self) -> list[str]:
         """Name the models that seem to be set up, without running or reading any of them."""
-        import os
-        import shutil
-
         found = [f"{name} (configured)" for name in self.settings.models]
         for name, spec in self.registry.entries("model_adapters"):
             if name in self.settings.models:

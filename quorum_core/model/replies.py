@@ -1,4 +1,4 @@
-"""Finding the JSON in what a model said."""
+"""Describing the JSON that a model should give, and finding it in what it said."""
 
 import json
 import re
@@ -8,6 +8,18 @@ from typing import Any
 _THINKING = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
 _OPENER = re.compile(r'\{\s*["}]|\[\s*[{\]]')
 _MAX_CANDIDATES = 200
+
+TEXT = {"type": "string"}
+
+
+def closed_object(**properties: Any) -> dict[str, Any]:
+    """Return an object's schema. Vendors' strict modes want every key required and no other."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 class BrokenReplyError(ValueError):

@@ -1,7 +1,8 @@
 """Gets pure steps their answers: from the run folder, the cache or a model."""
 
 import collections
-from collections.abc import Callable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import attrs
@@ -13,12 +14,10 @@ from quorum_core.model.budget import Budget
 from quorum_core.model.cache import Cache
 from quorum_core.model.caller import Caller
 from quorum_core.model.models import Models
-from quorum_core.reviewing.saved.folder import CallRecord, RunFolder
+from quorum_core.model.records import CallLog, CallRecord
 from quorum_core.task import Answer, Failure, Outcome, Outcomes, Step, Task
 
 T = TypeVar("T")
-
-_ROLES = {"fixer": "Fixer", "cross_check": "Cross-check"}
 
 
 def settle(
@@ -40,7 +39,16 @@ def settle(
 
 
 class Runner:
-    def __init__(self, models: Models, folder: RunFolder, listener: Listener, files: int) -> None:
+    def __init__(
+        self,
+        models: Models,
+        log: CallLog,
+        listener: Listener,
+        files: int,
+        titles: Mapping[str, str],
+    ) -> None:
+        """`titles` says what progress messages call the askers that are no critics."""
+        self._titles = titles
         settings = models.settings
         self.budget = Budget(models)
         self.pending: dict[str, None] = {}
@@ -48,13 +56,12 @@ class Runner:
         self.awaits_host = False
         self.interrupted = False
         self.files_done = 0
-        self._models, self._folder, self._listener, self._files = models, folder, listener, files
+        self._models, self._log, self._listener, self._files = models, log, listener, files
         self._cache = Cache() if settings.cache else None
         self._call = Caller(models, patient=files > 1)
-        self._dispatcher: Dispatcher | None = None
         self._uncached: dict[str, Answer] = {}
         self._asked: set[tuple[str, str]] = set()
-        for record in folder.records():
+        for record in log.records():
             self.budget.record(record)
 
     def settle(self, steps: Sequence[Callable[[Outcomes], Step[T]]]) -> list[Step[T]]:
@@ -91,12 +98,12 @@ class Runner:
 
     def _look_up(self, task: Task) -> Outcome | None:
         cacheable = self._cache is not None and not self._models.is_host(task.model)
-        if record := self._folder.answer(task.key):
+        if record := self._log.answer(task.key):
             if cacheable and record.answer and not record.cached:
                 self._uncached[task.key] = record.answer
             return record.outcome
         if self._cache and cacheable and (answer := self._cache.get(task.key)):
-            self._folder.save_task(task)
+            self._log.save_task(task)
             self._save(CallRecord.of(task, answer, cached=True))
             return answer
         return None
@@ -111,7 +118,7 @@ class Runner:
         def feed() -> Iterator[Task]:
             while waiting and self.budget.admit(waiting[0]):
                 task = waiting.popleft()
-                self._folder.save_task(task, for_host=self._models.is_host(task.model))
+                self._log.save_task(task, for_host=self._models.is_host(task.model))
                 taken.add(task.key)
                 if not self._models.is_host(task.model):
                     message = f"🔍 {self._announce(task)} ({total - len(waiting)} of {total})..."
@@ -121,7 +128,7 @@ class Runner:
                         self.report_progress("waiting", message, finished_files)
                 yield task
 
-        for task, outcome in self._dispatch(feed()):
+        for task, outcome in self._dispatcher.run(feed(), self._call):
             taken.discard(task.key)
             if isinstance(outcome, Failure) and outcome.kind == "deferred":
                 self.awaits_host = True
@@ -139,20 +146,17 @@ class Runner:
         return len(waiting) < total
 
     def _announce(self, task: Task) -> str:
-        name = _ROLES.get(task.critic) or f"{task.critic.replace('_', ' ').capitalize()} critic"
-        return (
-            f"{name} {'asked again' if (task.path, task.critic) in self._asked else 'dispatched'}"
-        )
+        name = self._titles.get(task.critic)
+        name = name or f"{task.critic.replace('_', ' ').capitalize()} critic"
+        was_asked = (task.path, task.critic) in self._asked
+        return f"{name} asked again" if was_asked else f"{name} dispatched"
 
-    def _dispatch(self, tasks: Iterator[Task]) -> Iterator[tuple[Task, Outcome]]:
-        if self._dispatcher is None:
-            name, options = self._models.settings.dispatch, self._models.settings.dispatchers
-            registry = self._models.registry
-            self._dispatcher = registry.build("dispatchers", name, options.get(name, {}))
-        return self._dispatcher.run(tasks, self._call)
+    @functools.cached_property
+    def _dispatcher(self) -> Dispatcher:
+        return self._models.dispatcher()
 
     def _save(self, record: CallRecord) -> None:
-        self._folder.save(record)
+        self._log.save(record)
         self.budget.record(record)
 
     def _remember(self, key: str, answer: Answer) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 from quorum_core.errors import QuorumError
 from quorum_core.model.replies import BrokenReplyError, read_json
 from quorum_core.opinion.evidence import Evidence
-from quorum_core.opinion.lookups import Lookup, split_range
 from quorum_core.opinion.records import Assessment, Impact, Judgement
-from quorum_core.repo.view import Files
+from quorum_core.repo.lookups import split_range
+from quorum_core.repo.view import RepoView
 from quorum_core.text import one_line, plural
 
 _MAX_CITATIONS = 100
@@ -23,16 +23,7 @@ def read_answer(text: str) -> dict[str, Any]:
     return answer
 
 
-def lookups_in(answer: dict[str, Any]) -> list[Lookup]:
-    return [
-        Lookup(_word(item.get("kind")), str(item.get("argument") or ""))
-        for item in _list(answer, "lookups", dict)
-    ]
-
-
-def judge(
-    answer: dict[str, Any], files: Files, *, model: str, family: str | None, inspected: list[str]
-) -> Judgement:
+def judge(answer: dict[str, Any], view: RepoView, *, model: str, family: str | None) -> Judgement:
     """Check a final answer. Of a citation only the path and the quote are read."""
     assessment: Any = _word(answer.get("assessment"))
     if assessment not in typing.get_args(Assessment):
@@ -42,7 +33,7 @@ def judge(
     if confidence is None or not is_number or not 0 <= confidence <= 1:
         raise BrokenReplyError("the confidence is not a number from 0 to 1")
     impact: Any = _word(answer.get("impact"))
-    cited = [_check(item, files) for item in _list(answer, "evidence", dict)[:_MAX_CITATIONS]]
+    cited = [_check(item, view) for item in _list(answer, "evidence", dict)[:_MAX_CITATIONS]]
     risks = [one_line(risk, 500) for risk in _list(answer, "unresolved_risks", str)[:_MAX_RISKS]]
     if discarded := cited.count(None):
         risks.append(f"{plural(discarded, 'citation')} could not be found and did not count.")
@@ -54,18 +45,18 @@ def judge(
         impact=impact if impact in typing.get_args(Impact) else "unknown",
         reasoning=one_line(str(answer.get("reasoning") or ""), 4000),
         evidence=tuple(dict.fromkeys(filter(None, cited))),
-        inspected=tuple(sorted(set(inspected))),
+        inspected=(),
         risks=tuple(filter(None, risks)),
     )
 
 
-def _check(citation: dict[str, Any], files: Files) -> Evidence | None:
+def _check(citation: dict[str, Any], view: RepoView) -> Evidence | None:
     path, quote = citation.get("path"), citation.get("quote")
     if not isinstance(path, str) or not isinstance(quote, str):
         return None
     path, near, _ = split_range(path) or (path, None, None)
     try:
-        file = files.read(path)
+        file = view.read(path)
     except QuorumError:
         return None
     span = file.quotes.locate(quote, near)

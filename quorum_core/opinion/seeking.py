@@ -7,7 +7,6 @@ import attrs
 from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
 from quorum_core.events import Event, Listener, ignore
-from quorum_core.hookspecs import Dispatcher
 from quorum_core.model.caller import Caller
 from quorum_core.model.models import Models
 from quorum_core.opinion import transitions
@@ -15,15 +14,15 @@ from quorum_core.opinion.fingerprint import relative_to, take_snapshot
 from quorum_core.opinion.gate import open_journal
 from quorum_core.opinion.interview import hear
 from quorum_core.opinion.journal import now
-from quorum_core.opinion.lookups import split_range
 from quorum_core.opinion.packet import Excerpt, Packet
 from quorum_core.opinion.records import Attempt, Hearing, Identity, Intent, Ledger, State
 from quorum_core.opinion.report import SecondOpinion, report
 from quorum_core.opinion.routing import Route, Router
 from quorum_core.opinion.subjects import MAX_PATHS, OpinionRequest, check_length
-from quorum_core.repo.view import Files
+from quorum_core.repo.lookups import split_range
+from quorum_core.repo.view import RepoView
 from quorum_core.screen.screener import Screener
-from quorum_core.task import Failure, Outcome
+from quorum_core.task import Failure, Outcome, Task
 from quorum_core.text import one_line
 
 CRITIC = "verifier"
@@ -71,16 +70,18 @@ class Seeker:
         self._models = Models(workspace.settings, workspace.registry)
         self._router = Router(self._models)
         outputs = relative_to(workspace.tree.root, {*self._ledger.outputs, *self._snapshot.outputs})
-        self._files = Files(workspace, Screener(workspace.registry, workspace.settings), outputs)
+        settings, registry = workspace.settings, workspace.registry
+        self._view = RepoView(workspace, Screener(registry, settings), hidden=outputs)
+        self._dispatcher = self._models.dispatcher()
 
     def seek(
         self, request: OpinionRequest, intent: Intent, note: str, agent: str | None
     ) -> SecondOpinion:
         check_length(note, "note")
-        subject = request.subject(self._files, self._workspace.tree.cwd)
+        subject = request.subject(self._view, self._workspace.tree.cwd)
         if request.finding is None:
             self._router.check_origin(subject.origin)
-        note = self._files.mask(note, beside=subject.paths) if note else ""
+        note = self._view.mask(note, beside=subject.paths) if note else ""
         route = self._router.route(subject.origin, agent)
 
         def reserve(ledger: Ledger, identity: Identity) -> Ledger:
@@ -153,7 +154,7 @@ class Seeker:
         if parts is None:
             raise QuorumError(f"Evidence is PATH:START-END, not '{one_line(text, 80)}'.")
         path, start, end = parts
-        file = self._files.read(path, self._workspace.tree.cwd)
+        file = self._view.read(path, self._workspace.tree.cwd)
         if not 1 <= start <= end <= len(file.lines):
             raise QuorumError(f"{file.path} has lines 1-{len(file.lines)}, not {start}-{end}.")
         return Excerpt(file.path, start, end)
@@ -185,19 +186,29 @@ class Seeker:
         return report(transitions.checked(ledger.attempts_at(attempt.case)[attempt.intent]))
 
     def _hear(self, packet: Packet, route: Route) -> tuple[Hearing, list[Outcome]]:
-        dispatcher: Dispatcher = self._workspace.registry.build("dispatchers", "standard", {})
         call = Caller(self._models)
         outcomes: dict[str, Outcome] = {}
         try:
-            while (step := hear(packet, route, self._files, outcomes, CRITIC)).value is None:
+            while (step := hear(packet, route, self._view, outcomes, CRITIC)).value is None:
                 for task in step.tasks:
                     looked = " again, with what it asked to see" if outcomes else ""
                     self._on_event(Event("dispatched", f"Asking {task.model_id}{looked}"))
-                outcomes |= {task.key: result for task, result in dispatcher.run(step.tasks, call)}
+                outcomes |= self._dispatch(step.tasks, call)
         except BaseException:
             call.end()
             raise
         return step.value, list(outcomes.values())
+
+    def _dispatch(self, tasks: Sequence[Task], call: Caller) -> dict[str, Outcome]:
+        """Return an outcome for every task, also if the dispatcher fails or loses one."""
+        outcomes: dict[str, Outcome] = {}
+        missing = Failure("error", "the dispatcher lost the call")
+        try:
+            for task, outcome in self._dispatcher.run(tasks, call):
+                outcomes[task.key] = outcome
+        except QuorumError as error:
+            missing = Failure("unavailable", str(error))
+        return {task.key: outcomes.get(task.key, missing) for task in tasks}
 
     def _refusal(self, earlier: Attempt, message: str) -> SecondOpinion:
         result = attrs.evolve(report(transitions.checked(earlier)), refused=message)

@@ -5,7 +5,13 @@ from collections.abc import Mapping
 import attrs
 
 from quorum_core.config.workspace import Workspace
+from quorum_core.opinion import transitions
+from quorum_core.opinion.fingerprint import take_snapshot
+from quorum_core.opinion.journal import Journal
 from quorum_core.opinion.markers import Markers
+from quorum_core.opinion.records import State
+from quorum_core.opinion.report import summarise
+from quorum_core.opinion.sessions import current_session
 from quorum_core.result import Opinion
 from quorum_core.severity import Severity
 from quorum_core.system.git import git_paths
@@ -29,13 +35,6 @@ def current_opinions(workspace: Workspace, *, staged: bool = False) -> Mapping[s
     store = markers.store() if markers else None
     if store is None:
         return {}
-
-    from quorum_core.opinion import transitions
-    from quorum_core.opinion.fingerprint import take_snapshot
-    from quorum_core.opinion.journal import Journal
-    from quorum_core.opinion.records import State
-    from quorum_core.opinion.report import summarise
-    from quorum_core.opinion.sessions import current_session
 
     journal = Journal(workspace.registry, tree.root, store, current_session())
     ledger = journal.read()

@@ -15,7 +15,7 @@ from quorum_core.opinion.records import FindingSource, Subject
 from quorum_core.opinion.routing import UNKNOWN
 from quorum_core.opinion.thresholds import PRIORITY_OF, Priority
 from quorum_core.repo.quotes import NOT_FOUND
-from quorum_core.repo.view import File, Files
+from quorum_core.repo.view import MaskedFile, RepoView
 from quorum_core.result import Finding
 from quorum_core.task import digest
 from quorum_core.text import one_line
@@ -37,30 +37,30 @@ class OpinionRequest:
     origin: str | None = None
     source: str = FindingSource.REVIEW
 
-    def subject(self, files: Files, cwd: Path) -> Subject:
-        subject = self._reported(self.finding, files) if self.finding else self._claimed(files, cwd)
-        claim = files.mask(subject.claim, beside=subject.paths)
+    def subject(self, view: RepoView, cwd: Path) -> Subject:
+        subject = self._reported(self.finding, view) if self.finding else self._claimed(view, cwd)
+        claim = view.mask(subject.claim, beside=subject.paths)
         return attrs.evolve(
             subject, claim=claim, source=choice(FindingSource, self.source, "source")
         )
 
-    def _reported(self, finding: Finding, files: Files) -> Subject:
+    def _reported(self, finding: Finding, view: RepoView) -> Subject:
         if self.claim or self.paths or self.origin:
             raise QuorumError(
                 "A finding id brings its own claim, paths and origin. Give either the id, or "
                 "--claim, --path, --severity and --origin."
             )
-        subject = from_finding(finding, files)
+        subject = from_finding(finding, view)
         priority = _priority(self.severity) if self.severity else subject.priority
         if priority.rank < subject.priority.rank:
             raise QuorumError(
                 f"The finding is {finding.severity}, which is {subject.priority}. "
                 "--severity may raise that, never lower it."
             )
-        line = _current_line(finding, files.read(finding.path))
+        line = _current_line(finding, view.read(finding.path))
         return attrs.evolve(subject, priority=priority, line=line)
 
-    def _claimed(self, files: Files, cwd: Path) -> Subject:
+    def _claimed(self, view: RepoView, cwd: Path) -> Subject:
         if not (self.claim and self.paths and self.severity):
             raise QuorumError("Give a finding id from a run, or --claim, --path and --severity.")
         check_length(self.claim, "claim")
@@ -68,7 +68,7 @@ class OpinionRequest:
             raise QuorumError("The claim has no words. Say what is supposed to be wrong.")
         if len(self.paths) > MAX_PATHS:
             raise QuorumError(f"Give at most {MAX_PATHS} paths. The verifier can look up more.")
-        paths = sorted({files.read(os.fspath(path), cwd).path for path in self.paths})
+        paths = sorted({view.read(os.fspath(path), cwd).path for path in self.paths})
         return Subject(
             key=digest(paths, _normalised(self.claim))[:16],
             claim=self.claim.strip(),
@@ -80,11 +80,11 @@ class OpinionRequest:
         )
 
 
-def from_finding(finding: Finding, files: Files) -> Subject:
-    paths = [files.read(finding.path).path]
+def from_finding(finding: Finding, view: RepoView) -> Subject:
+    paths = [view.read(finding.path).path]
     # The verifier is told of the other file only if it may read it.
     with contextlib.suppress(QuorumError):
-        paths += [files.read(finding.related.path).path] if finding.related else []
+        paths += [view.read(finding.related.path).path] if finding.related else []
     return Subject(
         key=finding.id,
         claim=finding.description[:MAX_TEXT_CHARACTERS],
@@ -96,7 +96,7 @@ def from_finding(finding: Finding, files: Files) -> Subject:
     )
 
 
-def _current_line(finding: Finding, file: File) -> int:
+def _current_line(finding: Finding, file: MaskedFile) -> int:
     """Follow the quote through edits since the run: a stale line would point at other code."""
     span = file.quotes.locate(finding.evidence_result, finding.line)
     if not isinstance(span, str):

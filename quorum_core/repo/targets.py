@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import attrs
+from pathspec import GitIgnoreSpec
 
 from quorum_core.artifact import Artifact
 from quorum_core.config.globs import matcher
@@ -17,9 +17,6 @@ from quorum_core.result import Skipped
 from quorum_core.system import git
 from quorum_core.system.files import OWN_FOLDERS, display_path, is_inside
 from quorum_core.text import BinaryContentError, decode
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 EXCLUDED = "excluded in the settings"
 OWN_FILE = "Quorum's baseline"
@@ -36,8 +33,6 @@ class Target:
     path: str
     blob: str | None = None
     """Under --staged, the object that holds the content."""
-    before: str | None = None
-    """In a diff, the object that held it at the base; empty for a new file."""
 
 
 @attrs.frozen
@@ -118,6 +113,20 @@ def load(workspace: Workspace, target: Target) -> Artifact | Skipped:
     return artifact
 
 
+def refuse_sole_unreadable(
+    workspace: Workspace, paths: Sequence[str], selection: Selection
+) -> None:
+    """A file that cannot be reviewed is a listed skip in a batch, but an error by itself."""
+    if len(paths) != 1 or len(selection.entries) != 1:
+        return
+    tree, entry = workspace.tree, selection.entries[0]
+    if display_path(absolute(tree.cwd, paths[0]), tree.root) != entry.path:
+        return
+    loaded = load(workspace, entry) if isinstance(entry, Target) else entry
+    if isinstance(loaded, Skipped) and loaded.reason != EXCLUDED:
+        raise QuorumError(f"Cannot review {loaded.path}: {loaded.reason}.")
+
+
 def _leaves(path: Path, root: Path) -> bool:
     return path.is_relative_to(root) and not is_inside(path, root)
 
@@ -162,9 +171,7 @@ def _folder(workspace: Workspace, folder: Path) -> list[Target | Skipped]:
         if entries := entries + untracked(workspace, scope):
             return entries
     # Git knows nothing of this folder: it is ignored, or outside, but it was asked for by name.
-    return list(
-        _walk(workspace, folder, folder if not folder.is_relative_to(tree.root) else tree.root)
-    )
+    return list(walk(workspace, folder))
 
 
 def untracked(workspace: Workspace, scope: str = ".") -> list[Target | Skipped]:
@@ -199,8 +206,10 @@ def _left_out(workspace: Workspace, folder: Path) -> Skipped | bool:
     return False
 
 
-def _walk(workspace: Workspace, top: Path, boundary: Path) -> Iterator[Target | Skipped]:
+def walk(workspace: Workspace, top: Path) -> Iterator[Target | Skipped]:
+    """List a folder that Git does not know, as its `.gitignore` files say."""
     root = workspace.tree.root
+    boundary = root if top.is_relative_to(root) else top
     inherited = not workspace.tree.is_repository
     above = [p for p in reversed(top.parents) if inherited and p.is_relative_to(root)]
     pending = [(top, [rule for folder in above for rule in _ignore_rules(folder)])]
@@ -225,12 +234,10 @@ def _walk(workspace: Workspace, top: Path, boundary: Path) -> Iterator[Target | 
                 yield verdict
 
 
-def _ignore_rules(folder: Path) -> "list[tuple[Path, GitIgnoreSpec]]":
+def _ignore_rules(folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
     file = folder / ".gitignore"
     if not os.path.isfile(file) or file.is_symlink():
         return []
-    from pathspec import GitIgnoreSpec
-
     try:
         lines = decode(file.read_bytes(), str(file))[0].split("\n")
         return [(folder, GitIgnoreSpec.from_lines(lines, backend="simple"))]
@@ -238,7 +245,7 @@ def _ignore_rules(folder: Path) -> "list[tuple[Path, GitIgnoreSpec]]":
         raise QuorumError(f"Cannot read {file}: {error}") from None
 
 
-def _is_ignored(path: Path, is_folder: bool, rules: "list[tuple[Path, GitIgnoreSpec]]") -> bool:
+def _is_ignored(path: Path, is_folder: bool, rules: list[tuple[Path, GitIgnoreSpec]]) -> bool:
     for folder, spec in reversed(rules):
         decision = spec.check_file(display_path(path, folder) + "/" * is_folder).include
         if decision is not None:

@@ -1,10 +1,9 @@
-"""What a verifier may see: the repository's unignored text files, with credentials masked."""
+"""What a model may see of the repository: its unignored text files, with credentials masked."""
 
-import codecs
-import contextlib
 import copy
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -14,20 +13,22 @@ from quorum_core.artifact import Artifact
 from quorum_core.config.globs import matcher
 from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
+from quorum_core.repo import targets
 from quorum_core.repo.quotes import QuoteIndex
+from quorum_core.repo.revisions import Revision, Uncommitted
 from quorum_core.screen.screener import Screener
 from quorum_core.system import git
 from quorum_core.system.documents import read_bytes
 from quorum_core.system.files import OWN_FOLDERS
 from quorum_core.task import digest
-from quorum_core.text import decode, one_line, split_lines
+from quorum_core.text import one_line, split_lines
 
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _MAX_MATCHES = 60
+_MAX_GREPPED_CHARACTERS = 40
 
 
 @attrs.frozen
-class File:
+class MaskedFile:
     path: str
     text: str = attrs.field(repr=False)
 
@@ -45,88 +46,83 @@ class File:
         return digest(self.text.split())[:16]
 
 
-class Files:
-    """Each answer is kept, so that a replayed interview sees what the first one saw."""
+class RepoView:
+    """The repository at one revision. What it has read stays, so a replay sees the same text."""
 
     def __init__(
-        self, workspace: Workspace, screener: Screener, outputs: Collection[str] = ()
+        self,
+        workspace: Workspace,
+        screener: Screener,
+        revision: Revision = Uncommitted.WORKING_TREE,
+        hidden: Collection[str] = (),
     ) -> None:
-        """`outputs` are files that hold earlier verdicts, which a blind verifier must not see."""
-        self._tree = workspace.tree
-        self._limit = workspace.settings.max_file_bytes
-        self._excluded = matcher(workspace.settings.exclude)
-        self._screener = screener
-        self._outputs = outputs
-        self._names: dict[str, None] = {}
-        self._read: dict[str, File] = {}
-        self._committed: dict[str, File | None] = {}
+        """`hidden` names untracked files to leave out, such as those that hold earlier verdicts."""
+        self._workspace, self._screener = workspace, screener
+        self._root, self._revision, self._hidden = workspace.tree.root, revision, hidden
+        self._blobs: dict[str, str | None] = {}
+        self._untracked: list[str] = []
+        self._read: dict[str, MaskedFile] = {}
         self._holders: dict[str, list[str]] = {}
-        self._replaced: dict[str, File] = {}
+        self._replaced: dict[str, MaskedFile] = {}
+        self._commits: dict[str, RepoView] = {}
 
-    def replacing(self, path: str, masked_text: str) -> "Files":
-        """Give a view in which one file has the content that was reviewed."""
+    def at(self, commit: str) -> "RepoView":
+        if commit not in self._commits:
+            self._commits[commit] = RepoView(self._workspace, self._screener, commit)
+        return self._commits[commit]
+
+    def replacing(self, path: str, masked_text: str) -> "RepoView":
+        """Return a view in which one file has the content that was reviewed."""
         view = copy.copy(self)
-        view._replaced = {path: File(path, masked_text)}
+        view._replaced = {path: MaskedFile(path, masked_text)}
         return view
 
     def names(self) -> Collection[str]:
-        if not self._names:
-            root = self._tree.root
-            if self._tree.is_repository:
-                found = git.git_paths(root, "ls-files", "-z", "-c")
-                untracked = git.git_paths(root, "ls-files", "-z", "-o", "--exclude-standard")
-                found += [name for name in untracked if name not in self._outputs]
-            else:
-                found = list(_walk(root))
+        if not self._blobs:
+            is_excluded = matcher(self._workspace.settings.exclude)
             private = {".git", *OWN_FOLDERS}
-            public = (name for name in found if private.isdisjoint(name.lower().split("/")))
-            self._names.update(dict.fromkeys(sorted(n for n in public if not self._excluded(n))))
-        return self._names
+            for name, blob in sorted(self._list().items()):
+                if private.isdisjoint(name.lower().split("/")) and not is_excluded(name):
+                    self._blobs[name] = blob
+        return self._blobs
 
     def resolve(self, path: str, folder: Path | None = None) -> str:
-        """Give a path relative to the root, with links resolved. Outside the root, raise."""
-        base = folder or self._tree.root
+        """Return a path relative to the root, or raise. Links count in the working tree alone."""
+        base = folder or self._root
         try:
             spelling = path if os.path.lexists(base / path) else path.strip().replace("\\", "/")
-            return Path(os.path.realpath(base / spelling)).relative_to(self._tree.root).as_posix()
+            if self._revision is Uncommitted.WORKING_TREE:
+                resolved = os.path.realpath(base / spelling)
+            else:
+                resolved = os.path.normpath(base / spelling)
+            return Path(resolved).relative_to(self._root).as_posix()
         except (ValueError, OSError):
             raise QuorumError(f"{one_line(path, 200)} is not inside the repository.") from None
 
-    def read(self, path: str, folder: Path | None = None) -> File:
-        """Give a file, or raise with the reason why a verifier may not have it."""
+    def read(self, path: str, folder: Path | None = None) -> MaskedFile:
+        """Return a file, or raise with the reason why a model may not have it."""
         name = path if path in self._replaced else self.resolve(path, folder)
         if name in self._replaced:
             return self._replaced[name]
+        if name not in self.names():
+            raise QuorumError(
+                f"{one_line(path, 200)} is not one of the repository's unignored files, "
+                "or the settings exclude it."
+            )
         if name not in self._read:
-            if name not in self.names():
-                raise QuorumError(
-                    f"{one_line(path, 200)} is not one of the repository's unignored files, "
-                    "or the settings exclude it."
-                )
-            self._read[name] = self._masked(name, self._bytes(name))
+            self._read[name] = MaskedFile(name, self._screener.mask(self._unmasked(name)))
         return self._read[name]
 
-    def committed(self, path: str) -> File | None:
-        """Give a file as HEAD has it, or None if it has no such text file."""
-        if path not in self._committed:
-            self._committed[path] = None
-            with contextlib.suppress(QuorumError):
-                data = git.read_blob(self._tree.root, "HEAD", path)
-                if data is not None and len(data) <= self._limit:
-                    self._committed[path] = self._masked(path, data)
-        return self._committed[path]
-
     def search(self, text: str) -> tuple[list[tuple[str, int, str]], bool]:
-        """Give the masked lines that hold `text` in any case, and whether there are more."""
+        """Return the masked lines that hold `text` in any case, and whether there are more."""
         needle = text.lower()
         if needle not in self._holders:
-            self._holders[needle] = [name for name in self.names() if self._holds(name, needle)]
+            self._holders[needle] = self._may_hold(needle)
         matches: list[tuple[str, int, str]] = []
         for name in dict.fromkeys([*self._replaced, *self._holders[needle]]):
-            with contextlib.suppress(QuorumError):
-                file = self.read(name)
-                numbered = enumerate(file.lines if file.path == name else (), start=1)
-                matches += [(name, n, line) for n, line in numbered if needle in line.lower()]
+            for number, line in enumerate(self._lines_to_search(name, needle), start=1):
+                if needle in line.lower():
+                    matches.append((name, number, line))
             if len(matches) > _MAX_MATCHES:
                 return matches[:_MAX_MATCHES], True
         return matches, False
@@ -134,39 +130,71 @@ class Files:
     def mask(self, text: str, beside: Collection[str]) -> str:
         """Mask a claim or a note, which may repeat a bare credential from one of the files."""
         for name in beside:
-            original = decode(self._bytes(name), name)[0]
+            original = self._unmasked(name).text
             if original != self.read(name).text:
                 together = self._screener.mask_text(f"{original}\n{text}", name)
                 text = "\n".join(together.split("\n")[original.count("\n") + 1 :])
         return self._screener.mask_text(text)
 
-    def _bytes(self, name: str) -> bytes:
-        return read_bytes(self._tree.root / name, name, self._limit)
+    def _list(self) -> dict[str, str | None]:
+        """Map each name to its object in Git, or to None for a file on the disk."""
+        if self._revision is Uncommitted.INDEX:
+            rows = git.git_paths(self._root, "ls-files", "-z", "--stage")
+            return _regular_files(rows, r"100\d+ (\w+) 0\t(.*)")
+        if isinstance(self._revision, str):
+            rows = git.git_paths(self._root, "ls-tree", "-rz", self._revision)
+            return _regular_files(rows, r"100\d+ blob (\w+)\t(.*)")
+        if self._workspace.tree.is_repository:
+            tracked = git.git_paths(self._root, "ls-files", "-z", "--cached")
+            others = git.git_paths(self._root, "ls-files", "-z", "--others", "--exclude-standard")
+            self._untracked[:] = [name for name in others if name not in self._hidden]
+            return dict.fromkeys(tracked + self._untracked)
+        # Outside Git nothing says which hidden files, such as `.env`, are meant to be shared.
+        entries = targets.walk(self._workspace, self._root)
+        files = [entry.path for entry in entries if isinstance(entry, targets.Target)]
+        self._untracked[:] = [name for name in files if "/." not in f"/{name}"]
+        return dict.fromkeys(self._untracked)
 
-    def _masked(self, name: str, data: bytes) -> File:
-        return File(name, self._screener.mask(Artifact.from_bytes(name, data, self._tree.root)))
+    def _unmasked(self, name: str) -> Artifact:
+        limit = self._workspace.settings.max_file_bytes
+        if blob := self._blobs.get(name):
+            data = git.run_git(self._root, "cat-file", "blob", blob)
+            if len(data) > limit:
+                raise QuorumError(f"{name} is over the limit of {limit:,} bytes.")
+        else:
+            data = read_bytes(self._root / name, name, limit)
+        return Artifact.from_bytes(name, data, self._root)
 
-    def _holds(self, name: str, needle: str) -> bool:
-        """A quick first look, since masking every file would take far longer."""
+    def _may_hold(self, needle: str) -> list[str]:
+        """Let Git narrow a search down, so that Python need not read every file."""
+        names, candidates = self.names(), set(self._untracked)
+        if self._workspace.tree.is_repository:
+            # Only letters and digits count, so that a file matches in any encoding.
+            pattern = "[^a-z0-9]*".join(re.findall("[a-z0-9]", needle)[:_MAX_GREPPED_CHARACTERS])
+            arguments = ["grep", "-z", "-l", "-i", "-E", "--no-color", "-e", pattern or "^"]
+            prefix = ""
+            if self._revision is Uncommitted.INDEX:
+                arguments.append("--cached")
+            elif isinstance(self._revision, str):
+                arguments.append(self._revision)
+                prefix = f"{self._revision}:"
+            found = os.fsdecode(git.git_answer(self._root, *arguments, "--")).split("\0")
+            candidates.update(name.removeprefix(prefix) for name in found)
+        return [name for name in names if name in candidates]
+
+    def _lines_to_search(self, name: str, needle: str) -> list[str]:
         try:
-            data = b"" if os.path.islink(self._tree.root / name) else self._bytes(name)
-            if needle.isascii() and not data.startswith(_WIDE_MARKS):
-                return needle.encode() in data.lower()
-            return needle in decode(data, name)[0].lower()
+            is_known = name in self._replaced or name in self._read
+            if not is_known and self.resolve(name) != name:
+                return []  # a link, whose target is searched under its own name
+            # Masking takes far longer than this first look.
+            if is_known or needle in self._unmasked(name).text.lower():
+                return self.read(name).lines
         except QuorumError:
-            return False
+            pass
+        return []
 
 
-def _walk(root: Path) -> Iterator[str]:
-    """Outside Git, leave out what is hidden, installed, or named in the folder's .gitignore."""
-    rules = ["node_modules/", "__pycache__/", ".*"]
-    with contextlib.suppress(QuorumError):
-        rules = split_lines(decode(read_bytes(root / ".gitignore"), ".gitignore")[0]) + rules
-    ignored = matcher(rules)
-    for folder, folders, files in os.walk(root):
-        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
-        if prefix and "pyvenv.cfg" in files:
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not ignored(f"{prefix}{name}/")]
-        yield from (prefix + name for name in files if not ignored(prefix + name))
+def _regular_files(rows: list[str], pattern: str) -> dict[str, str | None]:
+    entries = (re.fullmatch(pattern, row, re.DOTALL) for row in rows)
+    return {entry[2]: entry[1] for entry in entries if entry}

@@ -1,27 +1,21 @@
-"""One question to one critic: the answer, its one retry and its one repair."""
+"""One question to one critic: its answer, checked quote by quote, and its one repair."""
 
 import json
-from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Sequence
 
 import attrs
 
+from quorum_core.model.conversation import Reply, converse, follow_up
 from quorum_core.model.replies import BrokenReplyError
 from quorum_core.result import Rejected
 from quorum_core.reviewing.answers import Malformed, Stated, read_answer
 from quorum_core.reviewing.evidence import Grounded, ground
 from quorum_core.reviewing.likeness import likeness
 from quorum_core.reviewing.prompts import Question
-from quorum_core.task import Answer, Failure, Outcomes, Step, Task, digest
+from quorum_core.task import Answer, Failure, Outcomes, Step, Task
 from quorum_core.text import delimit
 
-T = TypeVar("T")
-
 _MAX_REPAIRS = 20
-_RETRY = (
-    "An earlier answer to this request could not be used: {}. "
-    "Answer with the JSON object alone, complete and brief."
-)
 _REPAIR = (
     "You reported the findings below, but their evidence did not pass the check against the "
     "artifact. Read the artifact again. If a defect is really there, return its finding with the "
@@ -29,12 +23,6 @@ _REPAIR = (
     "faulty lines. If it is not, leave the finding out: withdrawing is a good answer. "
     "Add no other finding."
 )
-
-
-@attrs.frozen
-class Reply(Generic[T]):
-    content: T
-    model: str | None
 
 
 @attrs.frozen(kw_only=True)
@@ -47,45 +35,15 @@ class Returned:
     gap: str | None = None
 
 
-def ask(
-    task: Task, outcomes: Outcomes, read: Callable[[str], T]
-) -> Step[Reply[T] | Failure | None]:
-    """Read the answer to `task`, asking once more if it is broken. None means not yet."""
-    keys: set[str] = set()
-    for is_last in (False, True):
-        outcome = outcomes.get(task.key)
-        if outcome is None:
-            return Step(None, (task,))
-        keys.add(task.key)
-        if isinstance(outcome, Answer):
-            try:
-                return Step(Reply(read(outcome.text), outcome.model), sound=frozenset(keys))
-            except BrokenReplyError as error:
-                failure = Failure("error", str(error))
-        elif outcome.kind in ("refusal", "truncated"):
-            failure = outcome
-        else:
-            return Step(outcome)
-        if not is_last:
-            problem = failure.message if isinstance(outcome, Answer) else failure.kind
-            task = _follow_up(task, _RETRY.format(problem), outcome.usage.seconds)
-    return Step(attrs.evolve(failure, message=f"{failure.message} (asked twice)"))
+Consultation = Step[Returned | Failure | None]
 
 
-def _follow_up(task: Task, request: str, seconds_spent: float = 0.0) -> Task:
-    return attrs.evolve(
-        task,
-        key=digest(task.key, request)[:32],
-        prompt=f"{task.prompt}\n\n{request}",
-        seconds_spent=seconds_spent,
-    )
-
-
-def consult(question: Question, outcomes: Outcomes) -> Step[Returned | Failure | None]:
-    asked = ask(question.task, outcomes, read_answer)
+def consult(question: Question, outcomes: Outcomes) -> Consultation:
+    """Converse with the critic, check its quotes, and have it repair those of serious findings."""
+    asked = converse(question.prompt, question.model, outcomes, _read)
     if not isinstance(asked.value, Reply):
         return Step(asked.value, asked.tasks)
-    reply, critic = asked.value, question.task.critic
+    reply, critic = asked.value, question.prompt.critic
     findings, rejected, repairable = [], [], []
     for entry in reply.content:
         checked = _check(question, entry, reply.model)
@@ -101,34 +59,42 @@ def consult(question: Question, outcomes: Outcomes) -> Step[Returned | Failure |
     tasks: tuple[Task, ...] = ()
     sound, gap = asked.sound, None
     if repairable:
-        repair = _follow_up(question.task, _repair_request(repairable))
-        tasks, outcome = (repair,), outcomes.get(repair.key)
-        if outcome is not None:
-            tasks, corrected = (), _corrections(question, outcome, findings)
-            if isinstance(corrected, str):
-                # A serious claim is left open: it was neither proved nor withdrawn.
-                gap = f"{critic} could not be asked to correct a serious finding: {corrected}"
-                rejected += [refusal for _, refusal in repairable]
-            else:
-                mended, still_rejected = _pair_up(repairable, corrected)
-                findings += mended
-                rejected += still_rejected
-                sound |= {repair.key}
+        repair = follow_up(question.task, _repair_request(repairable))
+        outcome = outcomes.get(repair.key)
+        if outcome is None:
+            tasks = (repair,)
+        elif isinstance(corrected := _corrections(question, outcome, findings), str):
+            # A serious claim is left open: it was neither proved nor withdrawn.
+            gap = f"{critic} could not be asked to correct a serious finding: {corrected}"
+            rejected += [refusal for _, refusal in repairable]
+        else:
+            repaired, still_rejected = _pair_up(repairable, corrected)
+            findings += repaired
+            rejected += still_rejected
+            sound |= {repair.key}
     returned = Returned(
         findings=tuple(findings),
-        rejected=() if question.task.path == question.left_to else tuple(rejected),
+        rejected=() if question.prompt.path == question.left_to else tuple(rejected),
         model=reply.model or question.model.id,
         gap=gap,
     )
     return Step(returned, tasks, sound)
 
 
+def _read(answer: Answer) -> list[Stated | Malformed]:
+    return read_answer(answer.text)
+
+
 def _check(question: Question, entry: Stated | Malformed, model: str | None) -> Grounded | Rejected:
-    critic = question.task.critic
+    critic = question.prompt.critic
     if isinstance(entry, Malformed):
         return Rejected(critic=critic, **attrs.asdict(entry))
     origin = question.model.family_of(model) or "unknown"
-    return ground(entry, question.sources, critic, origin, question.first_line)
+    checked = ground(entry, question.sources, critic, origin, question.first_line)
+    if isinstance(checked, Grounded) and (definition := question.critic):
+        order = definition.merge_order
+        return attrs.evolve(checked, yields_to=definition.yields_to, merge_order=order)
+    return checked
 
 
 def _repair_request(repairable: Sequence[tuple[Stated, Rejected]]) -> str:

@@ -12,6 +12,7 @@ from quorum_core.config.layers import names_a_file
 from quorum_core.config.workspace import Workspace
 from quorum_core.errors import suggest
 from quorum_core.hookspecs import CriticSpec
+from quorum_core.model.replies import TEXT, closed_object
 from quorum_core.rubric import Criterion, Rubric
 from quorum_core.severity import Severity
 from quorum_core.system.documents import Document, fold_keys, read_document
@@ -30,34 +31,23 @@ PLACEHOLDERS = (
 )
 PLACEHOLDER = re.compile(r"\{([A-Z][A-Z_]+)\}")
 
-_TEXT = {"type": "string"}
 _OPTIONAL_TEXT = {"type": ["string", "null"]}
-
-
-def _closed(properties: dict[str, Any]) -> dict[str, Any]:
-    """Vendors' strict modes want every key required and no other allowed."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def findings_schema(*further_texts: str) -> dict[str, Any]:
     # The quote and the reasoning come before the severity, which is written in their light.
     finding = {
         "location": _OPTIONAL_TEXT,
-        "evidence_result": _TEXT,
-        "evidence_tool": _TEXT,
+        "evidence_result": TEXT,
+        "evidence_tool": TEXT,
         **dict.fromkeys(further_texts, _OPTIONAL_TEXT),
-        "description": _TEXT,
+        "description": TEXT,
         "severity": {"type": "string", "enum": [str(s) for s in reversed(Severity)]},
         "rubric_criterion": _OPTIONAL_TEXT,
         "remediation": _OPTIONAL_TEXT,
         "caused_by_change": {"type": ["boolean", "null"]},
     }
-    return _closed({"findings": {"type": "array", "items": _closed(finding)}})
+    return closed_object(findings={"type": "array", "items": closed_object(**finding)})
 
 
 def standard_system_prompt() -> str:
@@ -72,6 +62,12 @@ class CriticDefinition:
     prompt_template: str
     rubric_keywords: tuple[str, ...] = ()
     output_schema: dict[str, Any]
+    threat_context: bool = False
+    """Whether `{EXTRA_CONTEXT}` holds the file's `threat_context` from the relationships."""
+    yields_to: tuple[str, ...] = ()
+    """Critics whose severity stands when one of them reports the same defect."""
+    merge_order: int = 1
+    """Of equally severe reports of one defect, that of the lowest order is shown."""
 
     def criteria(self, rubric: Rubric) -> list[Criterion]:
         """Give the criteria whose id, category or text has a word that starts with a keyword."""

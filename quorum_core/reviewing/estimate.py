@@ -8,6 +8,7 @@ from quorum_core.model.budget import worst_case
 from quorum_core.model.cache import Cache
 from quorum_core.result import Skipped
 from quorum_core.reviewing.context import Review
+from quorum_core.reviewing.prepare import prepare_all
 from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.task import estimate_tokens
 
@@ -18,7 +19,7 @@ _CALLS_AT_ONCE = {"standard": 2, "performance": 4}
 
 @attrs.frozen(kw_only=True)
 class Estimate:
-    """The first question to each critic. Retries, repairs, cross-checks and fixes come on top."""
+    """The first question to each critic. Retries, repairs and stages come on top."""
 
     format: int = 1
     dry_run: bool = True
@@ -41,16 +42,16 @@ def estimate(review: Review, resumed: RunFolder | None = None) -> Estimate:
     calls = cached = input_tokens = output_tokens = 0
     cost = worst = 0.0
     is_priced = True
-    for prepared in review.snapshots(run_code=False):
+    for prepared in prepare_all(review, run_code=False):
         if isinstance(prepared, Skipped):
             skipped.append(prepared)
             continue
-        paths.append(prepared[0].path)
-        for question in prepared[1].questions:
+        paths.append(prepared.target.path)
+        for question in prepared.questions:
             task = question.task
             if task.path == question.left_to:
                 continue
-            if (resumed and resumed.answer(task.key)) or (cache and cache.get(task.key)):
+            if (resumed and resumed.calls.answer(task.key)) or (cache and cache.get(task.key)):
                 cached += 1
                 continue
             sent = estimate_tokens(task.system, task.prompt, json.dumps(task.schema))

@@ -28,6 +28,9 @@ class Grounded:
     further_lines: tuple[int, ...] = ()
     """Lines that the finding also stands for, and so depends on."""
     also_reported_by: tuple[str, ...] = ()
+    yields_to: tuple[str, ...] = ()
+    merge_order: int = 1
+    """Like `yields_to`, as its critic's file declares it."""
 
 
 def ground(

@@ -3,7 +3,7 @@
 import contextlib
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,10 @@ import attrs
 
 from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
-from quorum_core.result import Finding
+from quorum_core.result import Finding, RunResult
 from quorum_core.reviewing.likeness import likeness
+from quorum_core.screen.screener import Screener
+from quorum_core.severity import Status
 from quorum_core.system import git
 from quorum_core.system.documents import Document, fold_keys, read_document
 from quorum_core.system.files import file_lock, make_folder, make_ignored_folder, write_json
@@ -147,9 +149,38 @@ def read_memory(workspace: Workspace) -> Memory:
     return Memory(workspace.tree.policy(setting, optional=is_frozen(workspace)))
 
 
-def for_prompts(memory: Memory, depth: str) -> list[KnownIssue]:
-    patterns = [p for p in memory.patterns if depth == "thorough" or p.mandatory]
-    return sorted(patterns, key=lambda p: (not p.is_chosen, -p.frequency, p.id))
+def recall(
+    workspace: Workspace, screener: Screener, warn: Callable[[str], None]
+) -> list[KnownIssue] | None:
+    """Return the known issues for a review's prompts, or None if it is not to use the memory."""
+    depth = workspace.settings.depth
+    if not workspace.settings.learning or depth == "quick":
+        return None
+    try:
+        known = read_memory(workspace).patterns
+    except QuorumError as error:
+        warn(f"Going on without the learning memory, which is left as it is. {error}")
+        return None
+    wanted = [issue for issue in known if depth == "thorough" or issue.mandatory]
+    wanted.sort(key=lambda issue: (not issue.is_chosen, -issue.frequency, issue.id))
+    try:
+        # People edit this file, so it may hold what no critic was ever shown.
+        mask = screener.mask_text
+        return [attrs.evolve(i, description=mask(i.description)) for i in wanted[:MAX_PATTERNS]]
+    except QuorumError:
+        return []
+
+
+def learn_from(result: RunResult, workspace: Workspace, warn: Callable[[str], None]) -> None:
+    judged = [a for a in result.artifacts if a.status not in (Status.PENDING, Status.FAILED)]
+    findings = [finding for artifact in judged for finding in artifact.findings]
+    if not findings or is_frozen(workspace):
+        return
+    try:
+        with editing(workspace) as known:
+            known.learn(findings, result.finished_at[:10])
+    except QuorumError as error:
+        warn(f"The learning memory was not updated. {error}")
 
 
 @contextlib.contextmanager

@@ -15,7 +15,6 @@ _CORROBORATED = 0.15  # by the same criterion, or by much the same remedy
 _SAME_REMEDY = 0.35
 # Bounds the work when one answer piles thousands of findings on one line.
 _MAX_COMPARISONS = 50
-_SPECIFIC_FIRST = {"security": 0, "completeness": 2, "code_hygiene": 3}
 
 
 def merge(findings: Iterable[Grounded]) -> list[Grounded]:
@@ -42,7 +41,7 @@ def _position(finding: Grounded) -> tuple[object, ...]:
 def _precedence(finding: Grounded) -> tuple[object, ...]:
     """Most severe first. Among equals a tool leads, since it says the same on every run."""
     claim = finding.claim
-    order = -claim.severity.rank, finding.origin != TOOL, _SPECIFIC_FIRST.get(finding.critic, 1)
+    order = -claim.severity.rank, finding.origin != TOOL, finding.merge_order
     return *order, finding.critic, repr(claim), repr(finding.related)
 
 
@@ -77,8 +76,8 @@ def _fit(one: Grounded, other: Grounded) -> float:
 
 def _survivor(group: list[Grounded]) -> Grounded:
     critics = {member.critic for member in group}
-    # The hygiene critic notes security patterns, but their severity is not for it to judge.
-    voters = [m for m in group if m.critic != "code_hygiene" or "security" not in critics]
+    # If every critic yields to another, none of them does.
+    voters = [member for member in group if critics.isdisjoint(member.yields_to)] or group
     worst = min(voters, key=_precedence)
     # A pre-screen finding stands whatever the models say.
     kept = next((member for member in voters if member.critic == PRESCREEN), worst)

@@ -1,58 +1,84 @@
 """Who reviews: the critics of a run, and the model that plays each."""
 
+import functools
+
 import attrs
 
 from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError, suggest
 from quorum_core.hookspecs import CodeCritic, CriticSpec
 from quorum_core.model.models import Model, Models
-from quorum_core.reviewing.critics import CROSS_CONSISTENCY, load_critic
+from quorum_core.reviewing.critics import CROSS_CONSISTENCY, CriticDefinition, load_critic
 from quorum_core.reviewing.prompts import Seat
 
-_FULL_PANEL = ("correctness", "completeness", "security", "code_hygiene")
+_BUNDLED_PANEL = ("correctness", "completeness", "security", "code_hygiene")
 
 
 @attrs.frozen(kw_only=True)
 class Panel:
-    seats: tuple[Seat, ...]
+    seats: tuple[Seat, ...] = ()
     code_critics: dict[str, CodeCritic]
-    pair_model: Model | None
-    """Plays the cross-consistency critic. None means that the run is offline."""
-    unseated: tuple[str, ...]
+    default_model: Model | None = None
+    """Answers the stages' questions. None means that the run is offline."""
+    pair_model: Model | None = None
+    """Plays the cross-consistency critic."""
+    unseated: tuple[str, ...] = ()
     """The named critics that need a model, in an offline run."""
 
     @property
     def offline(self) -> bool:
-        return self.pair_model is None
+        return self.default_model is None
 
 
 def assemble(workspace: Workspace, models: Models) -> Panel:
     settings, registry = workspace.settings, workspace.registry
     default = None if settings.offline else settings.model
-    if default:
-        standing = list(_FULL_PANEL[: 1 if settings.depth == "quick" else None])
-    else:
-        specs = registry.entries("critics")
-        standing = [name for name, spec in specs if isinstance(spec, CriticSpec) and spec.offline]
-    references = dict.fromkeys([*standing, *settings.critics])
-    critics = [load_critic(workspace, reference) for reference in references]
+    critics = _critics(workspace, offline=not default)
     names = [critic.name for critic in critics]
     for name in names:
         if names.count(name) > 1:
             raise QuorumError(f"Two critics on the panel are named {name}. Rename one.")
     known = [*names, *registry.names("critics"), CROSS_CONSISTENCY]
+    known += [load_critic(workspace, reference).name for reference in settings.panel]
     for name in settings.critic_models.keys() - set(known):
         raise QuorumError(f"critic_models: no critic is named {name}. {suggest(name, known)}")
 
-    def model_for(critic: str) -> Model:
-        name = settings.critic_models.get(critic) or str(default)
+    defined = tuple(critic for critic in critics if isinstance(critic, CriticDefinition))
+    coded = {
+        c.name: registry.build("critics", c.name) for c in critics if isinstance(c, CriticSpec)
+    }
+    if not default:
+        return Panel(code_critics=coded, unseated=tuple(critic.name for critic in defined))
+    if not defined:
+        raise QuorumError("No critic on the `panel` uses a model. Add one, or use --offline.")
+
+    def model_for(critic: str | None) -> Model:
+        name = settings.critic_models.get(critic or "") or default
         return models.model(name, tier=1 if settings.depth == "thorough" else 2)
 
-    defined = [critic for critic in critics if not isinstance(critic, CriticSpec)]
-    coded = [critic.name for critic in critics if isinstance(critic, CriticSpec)]
+    first, *others = defined
+    is_alone = settings.depth == "quick"
+    seats = [Seat(first, model_for(first.name), is_alone, leads=defined)]
+    seats += [Seat(critic, model_for(critic.name)) for critic in others]
     return Panel(
-        seats=tuple(Seat(critic, model_for(critic.name)) for critic in defined if default),
-        code_critics={name: registry.build("critics", name) for name in coded},
-        pair_model=model_for(CROSS_CONSISTENCY) if default else None,
-        unseated=tuple(critic.name for critic in defined if not default),
+        seats=tuple(seats),
+        code_critics=coded,
+        default_model=model_for(None),
+        pair_model=model_for(CROSS_CONSISTENCY),
     )
+
+
+def _critics(workspace: Workspace, *, offline: bool) -> list[CriticDefinition | CriticSpec]:
+    """Return the standing panel, as the depth narrows it, and then the added critics."""
+    settings = workspace.settings
+    load = functools.cache(lambda reference: load_critic(workspace, reference))
+    standing = list(settings.panel if offline else settings.panel or _BUNDLED_PANEL)
+    coded = [reference for reference in standing if isinstance(load(reference), CriticSpec)]
+    if offline and not coded:
+        for name, spec in workspace.registry.entries("critics"):
+            if isinstance(spec, CriticSpec) and spec.offline:
+                standing.append(name)
+    elif settings.depth == "quick":
+        played = [reference for reference in standing if reference not in coded]
+        standing = played[:1] + coded
+    return [load(reference) for reference in dict.fromkeys([*standing, *settings.critics])]

@@ -1,36 +1,50 @@
-"""Carries out a review: asks in windows of files, then saves and learns from the result."""
+"""A review from start to end. Read it from the top: each step is one call into another module.
 
-import datetime
+change → pre-screen, mask → questions → converse → check quotes → merge → stages → verdict
+"""
+
 import functools
-import shlex
-import zoneinfo
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping
 
 import attrs
 
-from quorum_core.config.keys import MASK
+from quorum_core.config.workspace import Tree, Workspace, open_workspace
 from quorum_core.errors import QuorumError
-from quorum_core.events import Event
-from quorum_core.model.budget import required_price
+from quorum_core.events import Event, Listener
+from quorum_core.model.budget import require_prices
+from quorum_core.model.models import Models
 from quorum_core.model.runner import Runner
+from quorum_core.registry import Registry
 from quorum_core.repo import targets
-from quorum_core.repo.changes import DELETED
-from quorum_core.repo.targets import Target
-from quorum_core.result import ArtifactResult, RunResult, Skipped, Totals
+from quorum_core.repo.changes import ChangeSet
+from quorum_core.repo.revisions import resolve_base
+from quorum_core.repo.targets import Selection
+from quorum_core.repo.view import RepoView
+from quorum_core.result import ArtifactResult, RunResult, Skipped
 from quorum_core.reviewing import memory
-from quorum_core.reviewing.advance import PreparedFile, advance
+from quorum_core.reviewing.consult import consult
 from quorum_core.reviewing.context import Review
-from quorum_core.reviewing.deepening import Deepening
-from quorum_core.reviewing.request import read_settings, save_settings
+from quorum_core.reviewing.file_result import file_result
+from quorum_core.reviewing.findings import identify, load_grading
+from quorum_core.reviewing.merge import merge
+from quorum_core.reviewing.panel import assemble
+from quorum_core.reviewing.prepare import PreparedFile, prepare_all
+from quorum_core.reviewing.relationships.links import Links
+from quorum_core.reviewing.relationships.manifest import Manifest, load_manifest
+from quorum_core.reviewing.request import ReviewRequest
+from quorum_core.reviewing.rubrics import Rubrics
 from quorum_core.reviewing.saved.folder import RunFolder
-from quorum_core.reviewing.verdict import combine
-from quorum_core.severity import Status, Verdict
-from quorum_core.system.files import write_atomic
-from quorum_core.text import plural
+from quorum_core.reviewing.saved.resume import read_settings, save_settings
+from quorum_core.reviewing.staging import Batch, JudgedFile, load_stages
+from quorum_core.reviewing.summary import RunState, local_time, summarise
+from quorum_core.screen.screener import Screener
+from quorum_core.system.files import display_path, write_atomic
+from quorum_core.task import Outcomes, Step
 
-# Files are asked about in windows, which bounds memory whatever the size of the batch.
-_WINDOW_FILES = 128
-_WINDOW_BYTES = 4_000_000
+# Files are asked about in batches, which bounds memory whatever their number.
+_BATCH_FILES = 128
+_BATCH_BYTES = 4_000_000
 _AUDIT_FORMATS = ("audit-detail", "audit-summary")
 
 
@@ -42,201 +56,155 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
-def local_time(timezone: str | None) -> datetime.datetime:
-    try:
-        zone = zoneinfo.ZoneInfo(timezone) if timezone else None
-    except (KeyError, ValueError, OSError):
-        raise QuorumError(
-            f"Unknown timezone {timezone}. Use a name such as Europe/Paris."
-        ) from None
-    return datetime.datetime.now(datetime.UTC).astimezone(zone).replace(microsecond=0)
+def start(
+    registry: Registry,
+    tree: Tree,
+    request: ReviewRequest,
+    flags: Mapping[str, object],
+    listener: Listener,
+) -> Review:
+    """Step 1: fix the base of the change, and read the settings, with the policy of that base."""
+    if request.diff == "":
+        raise QuorumError("--diff needs a base, such as origin/main, but it is empty.")
+    if request.diff or request.staged:
+        request = attrs.evolve(request, base=resolve_base(tree, request.diff))
+    request = attrs.evolve(request, config=request.config or os.environ.get("QUORUM_CONFIG"))
+    workspace = open_workspace(registry, request.in_tree(tree), request.config, flags)
+    return load(workspace, request, listener)
 
 
-def execute(review: Review, resumed: RunFolder | None = None) -> RunResult:
+def load(workspace: Workspace, request: ReviewRequest, listener: Listener) -> Review:
+    """Step 2: find the files, and load all that judges them. A resumed run starts here."""
+    settings, registry = workspace.settings, workspace.registry
+
+    def warn(message: str) -> None:
+        listener(Event("warning", message))
+
+    for warning in registry.check_review_is_whole():
+        warn(warning)
+    registry.get("dispatchers", settings.dispatch)
+
+    manifest = load_manifest(workspace, staged=request.staged)
+    if request.base:
+        changes = ChangeSet(workspace, request.base.fork, request.head)
+        selection = changes.select(request.paths, request.patterns)
+    else:
+        changes = None
+        selection = _select_files(workspace, request, manifest)
+
+    rubrics = Rubrics(workspace)
+    rubrics.check_settings()
+    models = Models(settings, registry)
+    panel = assemble(workspace, models)
+    screener = Screener(registry, settings)
+    return Review(
+        workspace=workspace,
+        request=request,
+        listener=listener,
+        changes=changes,
+        selection=selection,
+        view=RepoView(workspace, screener, request.head),
+        screener=screener,
+        rubrics=rubrics,
+        models=models,
+        panel=panel,
+        links=Links(workspace, manifest, selection, panel.pair_model, screener, request.staged),
+        grading=load_grading(workspace, request, warn),
+        known_issues=memory.recall(workspace, screener, warn),
+    )
+
+
+def run(review: Review, resumed: RunFolder | None = None) -> RunResult:
+    """Step 3: review the files batch by batch, and save the result. Nothing was written so far."""
     settings, registry = review.workspace.settings, review.workspace.registry
+
     # Whatever can be refused is refused before a folder is made or a call is paid for.
     started_at = local_time(settings.timezone).isoformat()
-    deepening = Deepening(review)
-    audits = {
-        n: registry.build("report_formats", n) for n in _AUDIT_FORMATS if settings.audit_report
-    }
-    for seat in review.panel.seats if settings.max_cost is not None else ():
-        if not review.models.is_host(seat.model.name):
-            required_price(review.models, seat.model.name, seat.model.id)
+    stages = load_stages(review)
+    audit_formats = _AUDIT_FORMATS if settings.audit_report else ()
+    audits = {name: registry.build("report_formats", name) for name in audit_formats}
+    require_prices(review.models, [seat.model for seat in review.panel.seats])
+
     folder = resumed or RunFolder.create(review.workspace)
     with folder.writing():
-        started_at = read_settings(folder).started_at if resumed else started_at
-        rules, mask = review.grading.rules, functools.partial(_mask_or_hide, review)
-        save_settings(folder, review.workspace, review.request, rules, started_at, mask)
-        run = _Run(review, folder, deepening, started_at)
+        if resumed:
+            started_at = read_settings(folder).started_at
+        save_settings(folder, review, started_at)
+        titles = {spec.name: spec.title for spec, _ in stages}
+        total = len(review.selection.targets)
+        runner = Runner(review.models, folder.calls, review.listener, total, titles)
+        state = RunState(folder, runner, started_at, list(review.selection.skipped))
         if not resumed:
             # If the process is killed, this is what a report of the run will say.
-            folder.save_result(run.result())
-        run.review_all()
-        folder.drop_stale_tasks(run.runner.pending)
-        result = folder.save_result(run.result())
-        for name, renderer in audits.items():
-            write_atomic(folder.path / f"{name}.csv", renderer.render(result))
-    if run.runner.interrupted:
-        raise Interrupted(result)
-    _learn(review, result)
-    return result
+            folder.save_result(summarise(review, state))
 
-
-def _mask_or_hide(review: Review, text: str) -> str:
-    try:
-        return review.screener.mask_text(text)
-    except QuorumError:
-        return MASK
-
-
-class _Run:
-    def __init__(
-        self, review: Review, folder: RunFolder, deepening: Deepening, started: str
-    ) -> None:
-        self._review, self._folder, self._deepening = review, folder, deepening
-        self._started_at = started
-        self._total = len(review.selection.targets)
-        self._artifacts: list[ArtifactResult] = []
-        self._skipped = list(review.selection.skipped)
-        self._is_finished = False
-        self.runner = Runner(review.models, folder, review.listener, self._total)
-
-    def review_all(self) -> None:
-        runner = self.runner
-        self._review.listener(Event("started", total=self._total))
+        review.listener(Event("started", total=total))
         try:
-            for window in self._windows():
-                steps = runner.settle([functools.partial(advance, s) for _, s in window])
-                results = [step.value for step in steps]
-                self._artifacts += self._deepening.apply(window, results, runner, self._folder)
-                for rejected in (r for result in results for r in result.rejected):
-                    self._review.warn(f"Finding rejected: {rejected.reason}.")
-                runner.files_done += len(window)
-                runner.report_progress()
+            for files in _batches(review, state):
+                steps = runner.settle([functools.partial(review_file, file) for file in files])
+                judged = [JudgedFile(f, step.value) for f, step in zip(files, steps, strict=True)]
+                for spec, stage in stages:
+                    Batch(review, runner, folder, spec.name, judged).run(stage)
+                state.add([file.result for file in judged], review)
                 if runner.interrupted:
-                    return
-            self._is_finished = True
+                    break
+            else:
+                state.is_finished = True
         except KeyboardInterrupt:
             runner.interrupted = True
 
-    def _windows(self) -> Iterator[list[tuple[Target, PreparedFile]]]:
-        window: list[tuple[Target, PreparedFile]] = []
-        # Offline there is nothing to overlap, and each finished file can show as progress.
-        most = 1 if self._review.panel.offline else _WINDOW_FILES
-        for prepared in self._review.snapshots():
-            if isinstance(prepared, Skipped):
-                self._skipped.append(prepared)
-                self.runner.files_done += 1
-                continue
-            window.append(prepared)
-            if len(window) == most or sum(s.size for _, s in window) > _WINDOW_BYTES:
-                yield window
-                window = []
-        yield window
-
-    def result(self) -> RunResult:
-        review, budget = self._review, self.runner.budget
-        settings, request = review.workspace.settings, review.request
-        is_pending = bool(self.runner.pending) or not self._is_finished
-        verdict, status = combine(self._artifacts, self._skipped, pending=is_pending)
-        run_dir = review.workspace.tree.name(self._folder.path)
-        notes = [*self._pending_notes(run_dir)] if is_pending else []
-        if not self._artifacts and not is_pending:
-            if request.base and all(s.reason in _NO_CHANGE for s in self._skipped):
-                verdict = Verdict.PASS
-                status = Status.OFFLINE if settings.offline else Status.COMPLETE
-                notes.append("No changes to review.")
-            else:
-                notes.append("Nothing was reviewed: every target was skipped.")
-        elif review.panel.offline:
-            notes += _offline_notes(review)
-        notes += [
-            f"The verdict of {artifact.path} counts a relationship finding in another file."
-            for artifact in self._artifacts
-            if any(severity.serious for severity in artifact.elsewhere)
-        ]
-        now = local_time(settings.timezone)
-        return RunResult(
-            verdict=verdict,
-            status=status,
-            run_dir=run_dir,
-            usage=budget.totals,
-            usage_by_critic=dict(sorted(budget.by_critic.items())),
-            skipped=tuple(sorted(self._skipped, key=lambda skip: skip.path)),
-            artifacts=tuple(
-                attrs.evolve(a, usage=budget.by_path.get(a.path, Totals())) for a in self._artifacts
-            ),
-            targets=_describe_targets(review),
-            depth=settings.depth,
-            started_at=self._started_at,
-            finished_at=now.isoformat(),
-            timezone=now.tzname() or "",
-            offline_requested=settings.offline,
-            pending=tuple(self.runner.pending),
-            notes=tuple(notes),
-            plugins=self._versions,
-        )
-
-    @functools.cached_property
-    def _versions(self) -> dict[str, str]:
-        return self._review.workspace.registry.versions()
-
-    def _pending_notes(self, run_dir: str) -> Iterator[str]:
-        runner, limit = self.runner, self._review.workspace.settings.max_cost
-        resume = f"quorum run --resume {shlex.quote(run_dir)}"
-        if not self._is_finished:
-            left = self._total - runner.files_done
-            unstarted = f", with {plural(left, 'file')} not yet started" if left > 0 else ""
-            yield f"The run stopped early{unstarted}. Go on with: {resume}"
-        elif runner.awaits_host:
-            yield (
-                f"Give each pending task in {run_dir}/tasks to a fresh sub-agent, save its reply "
-                f"as {run_dir}/answers/ID.json, then run: {resume}"
-            )
-        else:
-            yield (
-                f"The budget of ${limit:g} does not cover the next call, which could cost "
-                f"${runner.budget.refused or 0:.4f}. Go on with: {resume} --max-cost USD"
-            )
+        folder.calls.drop_stale_tasks(runner.pending)
+        result = folder.save_result(summarise(review, state))
+        for name, renderer in audits.items():
+            write_atomic(folder.path / f"{name}.csv", renderer.render(result))
+    if runner.interrupted:
+        raise Interrupted(result)
+    if review.known_issues is not None:
+        memory.learn_from(result, review.workspace, review.warn)
+    return result
 
 
-_NO_CHANGE = (DELETED, targets.EXCLUDED, targets.OWN_FILE, targets.GENERATED)
+def _batches(review: Review, state: RunState) -> Iterator[list[PreparedFile]]:
+    """Step 4: read, compare, pre-screen and mask each file, and write its critics' questions."""
+    # Offline there is nothing to overlap, and each finished file can show as progress.
+    most_files = 1 if review.panel.offline else _BATCH_FILES
+    batch: list[PreparedFile] = []
+    for prepared in prepare_all(review):
+        if isinstance(prepared, Skipped):
+            state.skipped.append(prepared)
+            state.runner.files_done += 1
+            continue
+        batch.append(prepared)
+        if len(batch) == most_files or sum(file.size for file in batch) > _BATCH_BYTES:
+            yield batch
+            batch = []
+    yield batch
 
 
-def _describe_targets(review: Review) -> tuple[str, ...]:
-    request = review.request
-    changes = [f"changes since {request.diff}"] if request.diff else []
-    changes += ["staged changes"] if request.staged else []
-    files = (*changes, *request.paths, *request.patterns)
-    return files or tuple(target.path for target in review.selection.targets)
+def review_file(file: PreparedFile, outcomes: Outcomes) -> Step[ArtifactResult]:
+    """Step 5, which is pure: from the answers so far to more tasks, or to the file's result.
+
+    The runner repeats it as answers arrive from a model, the cache or the run folder.
+    """
+    consultations = [consult(question, outcomes) for question in file.questions]
+    claims = file.grounded_claims(consultations)
+    merged = merge(claims)
+    findings = identify(merged, file.grading)
+    result = file_result(file, consultations, findings, merged=len(claims) - len(merged))
+    return Step.after(consultations, result)
 
 
-def _offline_notes(review: Review) -> Sequence[str]:
-    notes = []
-    if not review.workspace.settings.offline:
-        found = review.models.discoverable()
-        offer = f"Available: {', '.join(found)}." if found else "See `quorum doctor`."
-        notes.append(
-            f"No model is chosen. Name one with --model, or accept this with --offline. {offer}"
-        )
-    if review.panel.unseated:
-        notes.append(
-            f"These critics need a model and did not run: {', '.join(review.panel.unseated)}."
-        )
-    if review.links.count:
-        notes.append(
-            f"Without a model, {plural(review.links.count, 'relationship')} went unchecked."
-        )
-    return notes
-
-
-def _learn(review: Review, result: RunResult) -> None:
-    judged = (a for a in result.artifacts if a.status not in (Status.PENDING, Status.FAILED))
-    findings = [finding for artifact in judged for finding in artifact.findings]
-    if review.learns and findings and not memory.is_frozen(review.workspace):
-        try:
-            with memory.editing(review.workspace) as known:
-                known.learn(findings, result.finished_at[:10])
-        except QuorumError as error:
-            review.warn(f"The learning memory was not updated. {error}")
+def _select_files(
+    workspace: Workspace, request: ReviewRequest, manifest: Manifest | None
+) -> Selection:
+    """Without a change, the targets are the named files, or else those of the manifest."""
+    if request.paths or request.patterns:
+        selection = targets.select(workspace, request.paths or ["."], request.patterns)
+        targets.refuse_sole_unreadable(workspace, request.paths, selection)
+        return selection
+    if manifest is None:
+        raise QuorumError("Name a file, folder or glob to review, or use --diff or --staged.")
+    tree = workspace.tree
+    files = [tree.root / side.path for side in manifest.sides]
+    present = [display_path(file, tree.cwd) for file in files if os.path.exists(file)]
+    return targets.select(workspace, present, ())

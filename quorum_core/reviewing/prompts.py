@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from quorum_core.model.models import Model
+from quorum_core.model.models import Model, Prompt
 from quorum_core.result import RuleResult
 from quorum_core.reviewing.critics import PLACEHOLDER, CriticDefinition
 from quorum_core.reviewing.memory import KnownIssue
@@ -35,20 +35,39 @@ class Seat:
 
     critic: CriticDefinition
     model: Model
+    is_alone: bool = False
+    """At the depth `quick`, the panel's first critic does the work of all."""
+    leads: tuple[CriticDefinition, ...] | None = None
+    """On the first seat, the whole panel: it gets the criteria that none of them matches."""
+
+    def criteria(self, rubric: Rubric) -> list[Criterion]:
+        if self.is_alone:
+            return list(rubric.criteria)
+        own = self.critic.criteria(rubric)
+        if self.leads is None:
+            return own
+        matched = {c.id for critic in self.leads for c in critic.criteria(rubric)}
+        return own + [criterion for criterion in rubric.criteria if criterion.id not in matched]
 
 
 @attrs.frozen(kw_only=True)
 class Question:
     """One critic's task on one part of an artifact, or on a pair of files."""
 
-    task: Task
+    prompt: Prompt
     model: Model
     sources: tuple[Source, ...]
+    critic: CriticDefinition | None = None
+    """None for the cross-consistency critic, which has no file."""
     first_line: int = 1
     label: str = ""
     """Names the part in a failure, if it is not the whole artifact."""
     left_to: str | None = None
     """The other file of a pair, if it is a target too and so lists its own findings."""
+
+    @property
+    def task(self) -> Task:
+        return self.model.task(self.prompt)
 
 
 @attrs.frozen(kw_only=True)
@@ -58,7 +77,7 @@ class Brief:
     rubric: Rubric
     depth: str
     prescreen: Sequence[RuleResult]
-    patterns: Sequence[KnownIssue]
+    known_issues: Sequence[KnownIssue]
     threat_context: str = ""
 
 
@@ -71,7 +90,7 @@ def plan(
     for model in dict.fromkeys(seat.model for seat in seats):
         sharing = [seat for seat in seats if seat.model == model]
         # Critics on one model get the same parts, so that they share a cacheable prefix.
-        budget = min(room_for_artifact(model, *_frame(seat.critic, brief)) for seat in sharing)
+        budget = min(room_for_artifact(model, *_frame(seat, brief)) for seat in sharing)
         if budget < MIN_BUDGET:
             reason = (
                 f"the prompt does not fit the context of {model.name}. Raise its context_tokens "
@@ -85,9 +104,10 @@ def plan(
             listing = present(source, rows, label)
             questions += [
                 Question(
-                    task=_task(seat, source.path, listing, brief),
+                    prompt=_prompt(seat, source.path, listing, brief),
                     model=model,
                     sources=(source,),
+                    critic=seat.critic,
                     first_line=rows[0][0],
                     label=label,
                 )
@@ -106,8 +126,9 @@ def _allowance(model: Model) -> int:
     return min(1500, model.context_tokens // 32)
 
 
-def _frame(critic: CriticDefinition, brief: Brief) -> tuple[str, str, str]:
-    return critic.system_prompt, _fill(critic, brief, "", ""), json.dumps(critic.output_schema)
+def _frame(seat: Seat, brief: Brief) -> tuple[str, str, str]:
+    critic = seat.critic
+    return critic.system_prompt, _fill(seat, brief, "", ""), json.dumps(critic.output_schema)
 
 
 def present(source: Source, rows: Sequence[Row], part: str = "") -> str:
@@ -129,33 +150,32 @@ def present(source: Source, rows: Sequence[Row], part: str = "") -> str:
     return " ".join(header) + "\n" + delimit("artifact", "\n".join(listing))
 
 
-def _task(seat: Seat, path: str, listing: str, brief: Brief) -> Task:
+def _prompt(seat: Seat, path: str, listing: str, brief: Brief) -> Prompt:
     critic = seat.critic
-    known = _known_issues(brief.patterns, _allowance(seat.model))
-    prompt = _fill(critic, brief, listing, known)
+    known = _known_issues(brief.known_issues, _allowance(seat.model))
+    prompt = _fill(seat, brief, listing, known)
     # What Quorum learns by itself changes after every run, and must not defeat the cache.
-    chosen = [pattern.description for pattern in brief.patterns if pattern.is_chosen]
-    return seat.model.task(
+    chosen = [pattern.description for pattern in brief.known_issues if pattern.is_chosen]
+    return Prompt(
         critic=critic.name,
         path=path,
         system=critic.system_prompt,
-        prompt=prompt,
+        text=prompt,
         schema=critic.output_schema,
         keyed_on=[
             brief.depth,
-            _fill(critic, brief, listing, "") if known else prompt,
+            _fill(seat, brief, listing, "") if known else prompt,
             sorted(chosen),
         ],
         shared_prefix=prompt.index(listing) + len(listing),
     )
 
 
-def _fill(critic: CriticDefinition, brief: Brief, listing: str, known_issues: str) -> str:
-    rubric = brief.rubric
-    alone = brief.depth == "quick" and critic.name == "correctness"
-    criteria = rubric.criteria if alone else critic.criteria(rubric)
+def _fill(seat: Seat, brief: Brief, listing: str, known_issues: str) -> str:
+    critic, rubric = seat.critic, brief.rubric
+    criteria = seat.criteria(rubric)
     threats = ""
-    if brief.threat_context and critic.name == "security":
+    if brief.threat_context and critic.threat_context:
         threats = f"The threat context:\n{delimit('context', brief.threat_context)}\n"
     values = {
         "ARTIFACT_TEXT": listing,
@@ -164,7 +184,7 @@ def _fill(critic: CriticDefinition, brief: Brief, listing: str, known_issues: st
         "RUBRIC_DOMAIN": rubric.domain,
         "CRITERIA_TEXT": "\n".join(map(_criterion, criteria)) or "None concerns your role.",
         "PRESCREEN_EVIDENCE": _prescreen_evidence(brief.prescreen),
-        "EXTRA_CONTEXT": known_issues + threats + (_SOLE_CRITIC if alone else ""),
+        "EXTRA_CONTEXT": known_issues + threats + (_SOLE_CRITIC if seat.is_alone else ""),
     }
     # One pass, so that a placeholder's name inside the artifact stays text.
     return PLACEHOLDER.sub(lambda found: values[found[1]], critic.prompt_template)

@@ -8,11 +8,9 @@ from quorum_core.events import Event, Listener
 from quorum_core.repo import targets
 from quorum_core.repo.targets import Target
 from quorum_core.result import PrescreenResult, ScreenedArtifact, Skipped
-from quorum_core.reviewing.context import refuse_sole_unreadable
-from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.verdict import VerdictRules, load_rules
 from quorum_core.screen.parallel import map_on_all_cores
-from quorum_core.screen.screener import CREDENTIALS_RULE, Screener
+from quorum_core.screen.screener import Screener
 from quorum_core.severity import Status
 
 
@@ -22,7 +20,7 @@ def screen_files(
     for warning in workspace.registry.check_review_is_whole():
         listener(Event("warning", warning))
     selection = targets.select(workspace, paths, patterns)
-    refuse_sole_unreadable(workspace, ReviewRequest(paths=tuple(paths)), selection)
+    targets.refuse_sole_unreadable(workspace, paths, selection)
     rules, screener = load_rules(workspace), Screener(workspace.registry, workspace.settings)
     screen = functools.partial(_screen, workspace, screener, rules)
     screened = map_on_all_cores(screen, selection.targets)
@@ -36,8 +34,10 @@ def screen_files(
     status = Status.COMPLETE
     if not artifacts or any(s.degrades for s in skipped) or any(map(rules.is_fed_by, crashed)):
         status = Status.DEGRADED
+    if any(screener.specs[name].masks for name in crashed):
+        status = Status.FAILED
     return PrescreenResult(
-        status=Status.FAILED if CREDENTIALS_RULE in crashed else status,
+        status=status,
         artifacts=tuple(artifacts),
         skipped=tuple(sorted(skipped, key=lambda skip: skip.path)),
     )

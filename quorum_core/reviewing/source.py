@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from quorum_core.artifact import Artifact
-from quorum_core.repo.changes import FileDiff, without_layout
+from quorum_core.repo.diff import FileDiff, without_layout
 from quorum_core.repo.quotes import QuoteIndex
 from quorum_core.task import digest
 

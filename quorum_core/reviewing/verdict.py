@@ -30,6 +30,8 @@ class VerdictRules:
 
     def verdict(self, findings: Sequence[Finding], elsewhere: Sequence[Severity] = ()) -> Verdict:
         """`elsewhere` grades the relationship findings that another file lists."""
+        if any(note.blocks for finding in findings for note in finding.annotations.values()):
+            return Verdict.REVISE
         verdict = self._table([*(f.severity for f in findings), *elsewhere])
         related = [*(f.severity for f in findings if _is_related(f)), *elsewhere]
         if any(severity.serious for severity in related):

@@ -17,12 +17,8 @@ from quorum_core.result import HitResult, RuleResult
 from quorum_core.screen.masking import Masking
 from quorum_core.text import one_line
 
-CREDENTIALS_RULE = "PS-002"
-SYNTAX_RULES = ("PS-004", "PS-005", "PS-006")
 MAX_LISTED_HITS = 1000
 
-# The built-in rules that mark no secret. Any other rule may, so masking runs it.
-_NEVER_MASK = {f"PS-{number:03}" for number in range(1, 11)} - {CREDENTIALS_RULE}
 _COMMENT_OPENER = re.compile(r"#|//|/\*|--|;|%|::|\bREM\b", re.IGNORECASE)
 _IGNORE = re.compile(r"quorum:\s*ignore\s*\[([^\]]*)\]", re.IGNORECASE)
 
@@ -45,7 +41,7 @@ class Screened:
 
 class Screener:
     def __init__(self, registry: Registry, settings: Settings) -> None:
-        self._specs: dict[str, RuleSpec] = dict(registry.entries("prescreen_rules"))
+        self.specs: dict[str, RuleSpec] = dict(registry.entries("prescreen_rules"))
         self._disabled = {self._known(name, "disabled_rules") for name in settings.disabled_rules}
         self._ignored = [
             (matcher([glob]), {self._known(name, "prescreen_ignore") for name in names})
@@ -55,14 +51,14 @@ class Screener:
         self._rules: dict[str, Rule | str] = {}
 
     def _known(self, name: str, setting: str) -> str:
-        for known in self._specs:
+        for known in self.specs:
             if known.lower() == name.strip().lower():
                 return known
-        raise QuorumError(f"{setting}: no rule {name}. Known rules: {', '.join(self._specs)}.")
+        raise QuorumError(f"{setting}: no rule {name}. Known rules: {', '.join(self.specs)}.")
 
     def screen(self, artifact: Artifact, added_lines: Collection[int] = ()) -> Screened:
         """Run every rule. Ignore comments on `added_lines` are listed but not honoured."""
-        outcomes = self._run_all(self._specs, artifact)
+        outcomes = self._run_all(self.specs, artifact)
         masking = Masking(artifact.text, _secret_spans(outcomes.values()))
         masked = artifact
         if masking.text != artifact.text:
@@ -74,7 +70,7 @@ class Screener:
         }
         by_comment = _IgnoreComments(artifact)
         results, counted = [], {}
-        for name, spec in self._specs.items():
+        for name, spec in self.specs.items():
             outcome = Skip("disabled in the settings") if name in self._disabled else outcomes[name]
             if isinstance(outcome, Skip | str):
                 crashed = isinstance(outcome, str)
@@ -92,7 +88,8 @@ class Screener:
 
     def mask(self, artifact: Artifact) -> str:
         """Give the artifact's text without its credentials, or raise if that cannot be done."""
-        outcomes = self._run_all((n for n in self._specs if n not in _NEVER_MASK), artifact)
+        may_mask = [name for name, spec in self.specs.items() if spec.masks is not False]
+        outcomes = self._run_all(may_mask, artifact)
         if unsafe := self._unsafe(outcomes):
             raise QuorumError(unsafe)
         return Masking(artifact.text, _secret_spans(outcomes.values())).text
@@ -104,17 +101,22 @@ class Screener:
         return self.mask(attrs.evolve(artifact, data=data, text=data.decode()))
 
     def _unsafe(self, outcomes: Mapping[str, _Outcome]) -> str | None:
-        outcome = outcomes.get(CREDENTIALS_RULE, "it is not installed")
-        if not isinstance(outcome, str) or CREDENTIALS_RULE in self._disabled:
-            return None
-        return f"Nothing was sent to a model, because {CREDENTIALS_RULE} could not mask: {outcome}"
+        masking_rules = [name for name, spec in self.specs.items() if spec.masks]
+        if not masking_rules:
+            return "Nothing was sent to a model, because no rule that masks is installed."
+        for name in masking_rules:
+            if isinstance(outcomes[name], str) and name not in self._disabled:
+                return (
+                    f"Nothing was sent to a model, because {name} could not mask: {outcomes[name]}"
+                )
+        return None
 
     def _run_all(self, names: Iterable[str], artifact: Artifact) -> dict[str, _Outcome]:
-        # A disabled credentials rule reports nothing, but it still masks.
+        # A disabled masking rule reports nothing, but it still masks.
         return {
             name: self._run(name, artifact)
             for name in names
-            if name not in self._disabled or name == CREDENTIALS_RULE
+            if name not in self._disabled or self.specs[name].masks
         }
 
     def _rule(self, name: str) -> Rule | str:
@@ -141,7 +143,7 @@ class Screener:
             if isinstance(error, QuorumError):
                 return str(error)
             # This rule's exception may quote a credential that nothing has masked.
-            cause = type(error).__name__ if name == CREDENTIALS_RULE else describe(error)
+            cause = type(error).__name__ if self.specs[name].masks else describe(error)
             return f"the rule crashed ({cause})"
 
 

@@ -115,7 +115,7 @@ def shown_settings(workspace: Workspace) -> dict[str, dict[str, Any]]:
     del values["format"]
     values["models"] = {name: _as_written(entry) for name, entry in values["models"].items()}
     screener = Screener(workspace.registry, workspace.settings)
-    for name in ("models", "dispatchers"):
+    for name in ("models", "dispatchers", "plugins"):
         values[name] = {key: _masked(entry, screener) for key, entry in values[name].items()}
     return {
         name: {"value": value, "source": workspace.sources.get(name, "default")}

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import attrs
 import cattrs
+import cattrs.cols
 
 from quorum_core.errors import QuorumError, suggest
 from quorum_core.text import decode
@@ -94,6 +95,14 @@ class Document:
             return _converter(extra_keys).structure(value, kind)
         except (cattrs.BaseValidationError, ValueError, TypeError) as error:
             raise self.error(*next(_problems(error, ()))) from None
+
+
+def structure_field(document: Document, path: FieldPath, value: object, kind: Any) -> Any:
+    """Build `kind` from the value of one field of `document`."""
+    try:
+        return _converter(False).structure(value, kind)
+    except (cattrs.BaseValidationError, ValueError, TypeError) as error:
+        raise document.error(*next(_problems(error, path))) from None
 
 
 def read_bytes(path: Path, name: str | None = None, limit: int = MAX_JSON_BYTES) -> bytes:
@@ -253,8 +262,11 @@ def _converter(extra_keys: bool) -> cattrs.Converter:
                 return tuple(as_list(value, kind))
 
             return sequence
-        make = converter.gen_structure_mapping if origin else converter.gen_structure_attrs_fromdict
-        inner = make(kind)
+        inner: Callable[[Any, Any], Any]
+        if origin:
+            inner = cattrs.cols.mapping_structure_factory(kind, converter)
+        else:
+            inner = converter.gen_structure_attrs_fromdict(kind)
 
         def mapping(value: Any, _: Any) -> Any:
             if not isinstance(value, dict) and not (origin and value is None):

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from quorum_core.errors import QuorumError
@@ -27,6 +27,21 @@ def run_git(
     root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
     """Run Git in `root` and give its output. A non-zero exit raises `QuorumError`."""
+    return _run(root, arguments, stdin, env or {}, accepted=(0,))
+
+
+def git_answer(root: Path, *arguments: str) -> bytes:
+    """Run `grep` or `diff --no-index`, whose exit code 1 is an answer and no error."""
+    return _run(root, arguments, b"", {}, accepted=(0, 1))
+
+
+def _run(
+    root: Path,
+    arguments: Sequence[str],
+    stdin: bytes,
+    env: Mapping[str, str],
+    accepted: tuple[int, ...],
+) -> bytes:
     environment = {k: v for k, v in os.environ.items() if k not in _REDIRECTING + _DISTORTING}
     environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1"}
     # `git commit -a` and `git commit FILE` stage into a temporary index, which a hook must read.
@@ -37,13 +52,13 @@ def run_git(
             ["git", "--no-pager", *_SETTINGS, *arguments],
             cwd=root,
             input=stdin,
-            env=environment | dict(env or {}),
+            env=environment | dict(env),
             capture_output=True,
             check=False,
         )
     except OSError as error:
         raise GitError(f"Git could not be started: {error.strerror}. Is it installed?") from error
-    if done.returncode:
+    if done.returncode not in accepted:
         cause = " ".join(done.stderr.decode(errors="replace").split())
         raise GitError(f"git {arguments[0]} failed: {cause or f'exit code {done.returncode}'}")
     return done.stdout

@@ -34,7 +34,7 @@ def test_a_run_is_reported_whole(old, run):
     assert "The first item is left out" in old.quorum("report", run).stdout
 
 
-@pytest.mark.parametrize(("run", "exit_code"), [("pending", 3), ("staged", 0)])
+@pytest.mark.parametrize(("run", "exit_code"), [("finished", 0), ("pending", 3), ("staged", 0)])
 def test_a_run_verifies(old, run, exit_code):
     done = old.quorum("verify", run, "--format", "json")
     assert done.json["problems"] == []

@@ -61,3 +61,9 @@ def test_the_encoding_names_the_byte_order(codec):
 def test_binary_content_is_refused(data):
     with pytest.raises(QuorumError, match="binary"):
         Artifact.from_bytes("a", data)
+
+
+def test_python_is_read_in_the_encoding_that_it_declares():
+    data = b"# coding: utf-7\nx = 1  #+AAo-import os\n"
+    assert Artifact.from_bytes("a.py", data).lines[-1] == "import os"
+    assert Artifact.from_bytes("a.txt", data).text == data.decode()

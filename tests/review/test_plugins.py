@@ -3,18 +3,10 @@
 import pytest
 
 from quorum_core import Claim, CriticSpec, Skip, hookimpl, review
+from support.installing import install
 from support.reviews import AVERAGE, run, says
 
 HEAD = "from quorum_core import *\n@hookimpl\n"
-
-
-def install(project, source, name="extra"):
-    site = project.home / "site"
-    (site / f"{name}-1.2.dist-info").mkdir(parents=True)
-    (site / f"{name}-1.2.dist-info/METADATA").write_text(f"Name: {name}-dist\nVersion: 1.2\n")
-    (site / f"{name}-1.2.dist-info/entry_points.txt").write_text(f"[quorum]\n{name} = {name}\n")
-    (site / f"{name}.py").write_text(source)
-    project.env["PYTHONPATH"] = str(site)
 
 
 @pytest.mark.parametrize(
@@ -105,3 +97,60 @@ def test_a_code_critics_quotes_are_checked_too(app):
 def test_a_code_critic_that_fails_is_no_clean_result(project, outcome, status):
     project.write("a.md", "# Title\n")
     assert review("a.md", offline=True, plugins=[Linter(outcome)]).status == status
+
+
+COMMAND = f"{HEAD}def quorum_commands(): return [CommandSpec('{{}}', None)]"
+
+
+def errors(project):
+    listed = project.quorum("plugins", "list", "--format", "json").json["plugins"]
+    return {row["name"]: row["error"] for row in listed if row["error"]}
+
+
+@pytest.mark.parametrize("arguments", [("run", "--offline", "app.py"), ("verdict", "--help")])
+def test_a_clash_with_a_built_in_command_is_an_error_until_the_plugin_is_disabled(app, arguments):
+    install(app, COMMAND.format(arguments[0]))
+    assert errors(app).keys() == {"builtin", "extra"}
+    done = app.quorum(*arguments)
+    assert done.exit_code == 1
+    assert f"'builtin' and 'extra' each provide the command '{arguments[0]}'" in done.stderr
+    assert app.quorum("prescreen", "app.py").exit_code == 0
+    app.configure(disabled_plugins=["extra"])
+    assert app.quorum(*arguments).stdout
+
+
+def test_the_list_of_plugins_can_show_a_clash_with_itself(project):
+    install(project, COMMAND.format("plugins"))
+    assert "the command 'plugins'" in errors(project)["extra"]
+
+
+def test_a_plugin_that_a_named_settings_file_disables_is_not_imported(app):
+    install(app, "import os; os._exit(9)")
+    app.write("own.yaml", "disabled_plugins: [extra]")
+    assert app.quorum("prescreen", "app.py", "--config=own.yaml").exit_code == 0
+
+
+def test_two_fixers_are_a_clash(app):
+    install(app, f"{HEAD}def quorum_fixers(): return [FixerSpec('other', None)]")
+    assert errors(app).keys() == {"fix", "extra"}
+    done = app.quorum("run", "app.py", "-m", "host", "--fix-loops", "1")
+    assert done.exit_code == 1
+    assert "each provide a fixer" in done.stderr
+    assert app.quorum("run", "app.py", "-m", "host").exit_code == 3
+
+
+def test_a_flag_that_is_taken_is_a_clash_when_it_is_used(app):
+    setting = "SettingSpec('own', str, '', flag='--timeout')"
+    install(app, f"{HEAD}def quorum_settings(): return [{setting}]")
+    assert "the flag --timeout" in errors(app)["extra"]
+    done = app.quorum("run", "app.py", "-m", "host", "--timeout=5")
+    assert done.exit_code == 1
+    assert "'builtin' and 'extra' each provide the flag --timeout" in done.stderr
+    assert app.quorum("run", "app.py", "-m", "host").exit_code == 3
+
+
+def test_a_broken_stage_stops_a_review(app):
+    install(app, f"import not_there\n{HEAD}def quorum_stages(): return []")
+    done = app.quorum("run", "app.py", "--offline")
+    assert done.exit_code == 1
+    assert "lack its stage" in done.stderr

@@ -10,6 +10,7 @@ import pytest
 import quorum_claude
 from quorum_core import Price
 from support import vendor_suite
+from support.calling import with_retries
 from support.vendor_mock import Raw
 from support.vendor_suite import CLEAN, answered, failed, imported_by
 from support.vendors import KEY, HttpError, MockService, Say
@@ -131,11 +132,11 @@ class TestAnthropic(vendor_suite.VendorSuite):
 
     def test_a_passing_overload_is_retried(self, adapter, mock, task):
         mock.script = lambda _: HttpError(529) if len(mock.requests) == 1 else CLEAN
-        assert answered(self.ask(adapter, task)).text == CLEAN
+        assert answered(with_retries(adapter, task)).text == CLEAN
 
     def test_a_rate_limit_says_how_long(self, adapter, backend, mock, task):
         backend.reply(HttpError(429, headers={"retry-after": "50"}))
-        assert failed(self.ask(adapter, task)).retry_after == 50
+        assert failed(with_retries(adapter, task)).retry_after == 50
         assert len(mock.requests) == 1
 
     def test_a_redirect_does_not_get_the_key(self, adapter, backend, task):

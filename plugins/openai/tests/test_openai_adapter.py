@@ -12,6 +12,7 @@ import pytest
 from quorum_core import Answer, Failure, ModelConfig, Price, QuorumError
 from quorum_core.testing.adapter_contract import AdapterContract, sample_task
 from quorum_openai.adapter import OpenAIAdapter
+from support.calling import with_retries
 from support.openai_server import OpenAIServer, Reply, completion, error
 
 CLEAN = '{"findings": []}'
@@ -31,6 +32,10 @@ def adapter_for(url, **settings):
         name="local", adapter="openai", base_url=url, max_output_tokens=700, **settings
     )
     return OpenAIAdapter(config)
+
+
+def ask_with_retries(server):
+    return with_retries(adapter_for(server.url), sample_task())
 
 
 def ask(server, seconds=30, adapter=None, **task):
@@ -121,7 +126,7 @@ def test_each_bad_reply_has_its_kind_and_a_bounded_number_of_tries(
     server, reply, expected, requests
 ):
     server.play(reply)
-    assert (kind(ask(server)), len(server.requests)) == (expected, requests)
+    assert (kind(ask_with_retries(server)), len(server.requests)) == (expected, requests)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +153,7 @@ def test_a_closed_port_is_unavailable_and_the_message_has_no_password():
 
 def test_a_dropped_connection_is_tried_again(server):
     server.play(Reply(status=None), CLEAN)
-    assert (kind(ask(server)), len(server.requests)) == ("answer", 2)
+    assert (kind(ask_with_retries(server)), len(server.requests)) == ("answer", 2)
 
 
 def test_a_retry_waits_as_long_as_the_server_asks(server):
@@ -159,7 +164,7 @@ def test_a_retry_waits_as_long_as_the_server_asks(server):
         return CLEAN if time.monotonic() >= opens[0] else error(429, retry_after="1.6")
 
     server.script = limited
-    assert (kind(ask(server)), len(server.requests)) == ("answer", 2)
+    assert (kind(ask_with_retries(server)), len(server.requests)) == ("answer", 2)
 
 
 @pytest.mark.parametrize("form", ["seconds", "milliseconds", "date"])
@@ -170,7 +175,7 @@ def test_a_wait_beyond_the_deadline_is_handed_to_the_caller(server, form):
         "date": {"Retry-After": formatdate(time.time() + 900, usegmt=True)},
     }
     server.play(Reply(status=429, headers=headers[form]))
-    outcome = ask(server)
+    outcome = ask_with_retries(server)
     assert (kind(outcome), len(server.requests)) == ("rate_limit", 1)
     assert outcome.retry_after == pytest.approx(900, abs=60)
 

@@ -170,7 +170,7 @@ def _section(title: str, body: str) -> list[str]:
 
 
 def _labelled(rows: Mapping[str, str]) -> str:
-    return "\n".join(f"- **{label}:** {markdown_text(text)}" for label, text in rows.items())
+    return "\n".join(f"- **{markdown_text(k)}:** {markdown_text(text)}" for k, text in rows.items())
 
 
 def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

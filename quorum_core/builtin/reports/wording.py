@@ -169,6 +169,9 @@ class Wording:
             "Second opinion": _opinion(finding.second_opinion),
             "Not counted": finding.reason or "",
         }
+        for stage, note in finding.annotations.items():
+            blocks = " This blocks by itself." if note.blocks else ""
+            details[one_line(f"Stage {stage}")] = _sentence(note.summary) + blocks
         disputed = finding.cross_check and finding.cross_check.state == "disputed"
         if disputed and not finding.reason and not finding.second_opinion:
             details["It still counts; to settle it"] = self.seek_command(finding)

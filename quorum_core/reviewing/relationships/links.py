@@ -14,7 +14,6 @@ from quorum_core.artifact import Artifact
 from quorum_core.checks import Claim
 from quorum_core.config.workspace import Workspace
 from quorum_core.model.models import Model
-from quorum_core.repo.changes import FileDiff
 from quorum_core.repo.targets import Selection, Target, apply_excludes, file_entry
 from quorum_core.result import Skipped
 from quorum_core.reviewing.critics import CROSS_CONSISTENCY
@@ -34,7 +33,6 @@ class Links:
         workspace: Workspace,
         manifest: Manifest | None,
         selection: Selection,
-        *,
         model: Model | None,
         screener: Screener,
         staged: bool,
@@ -85,8 +83,6 @@ class Links:
             other = read(found) if isinstance(found, Target) else getattr(found, "reason", "gone")
             question = None
             if isinstance(other, Source) and self._model:
-                if source.change and not other.change:
-                    other.change = FileDiff(frozenset())
                 pair = [source if side.path == source.path else other for side in entry.sides]
                 context = self._masked(entry.context)
                 payer = next(side.path for side in entry.sides if side.path in self._targets)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from quorum_core.model.models import Model
+from quorum_core.model.models import Model, Prompt
 from quorum_core.reviewing.critics import CROSS_CONSISTENCY, findings_schema, standard_system_prompt
 from quorum_core.reviewing.prompts import Question, present, room_for_artifact
 from quorum_core.reviewing.relationships.manifest import Relationship
@@ -36,8 +36,6 @@ def pair_question(
     system, schema = standard_system_prompt(), findings_schema("path", "other_quote")
     if token_ceiling(prompt) > room_for_artifact(model, system, json.dumps(schema)):
         return None
-    task = model.task(
-        critic=CROSS_CONSISTENCY, path=owner, system=system, prompt=prompt, schema=schema
-    )
+    asked = Prompt(critic=CROSS_CONSISTENCY, path=owner, system=system, text=prompt, schema=schema)
     label = " with ".join(side.path for side in entry.sides)
-    return Question(task=task, model=model, sources=tuple(sources), label=label)
+    return Question(prompt=asked, model=model, sources=tuple(sources), label=label)

@@ -12,10 +12,11 @@ from quorum_core.repo import targets
 from quorum_core.repo.quotes import QuoteIndex
 from quorum_core.repo.targets import Target
 from quorum_core.result import ArtifactResult, Finding, RunResult
-from quorum_core.reviewing.advance import advance
 from quorum_core.reviewing.context import Review
-from quorum_core.reviewing.request import read_settings
+from quorum_core.reviewing.pipeline import review_file
+from quorum_core.reviewing.prepare import prepare
 from quorum_core.reviewing.saved.folder import RunFolder
+from quorum_core.reviewing.saved.resume import read_settings
 from quorum_core.reviewing.verdict import VerdictRules, combine, verdict_under
 from quorum_core.severity import Severity, Status, Verdict
 from quorum_core.task import Outcome, Task
@@ -65,7 +66,7 @@ class _Verifier:
     def __init__(self, review: Review, folder: RunFolder, rules: VerdictRules) -> None:
         self._review, self._folder, self._rules = review, folder, rules
         self._targets = {target.path: target for target in review.selection.targets}
-        self._failures = {record.task: record.outcome for record in folder.failures()}
+        self._failures = {record.task: record.outcome for record in folder.calls.failures()}
         self.not_replayed: list[str] = []
 
     def _load(self, path: str) -> Artifact | None:
@@ -103,13 +104,19 @@ class _Verifier:
         return self._review.screener.mask(artifact).split("\n") if artifact else []
 
     def _replay(self, saved: ArtifactResult, artifact: Artifact) -> Iterator[str]:
-        snapshot = self._review.preparer.snapshot(self._targets[saved.path], artifact)
-        (step,) = settle([functools.partial(advance, snapshot)], self._saved_outcomes)
+        file = prepare(self._review, self._targets[saved.path], artifact)
+        (step,) = settle([functools.partial(review_file, file)], self._saved_outcomes)
+        # A run that was copied here keeps no model, so its questions cannot be written again.
+        lacks_its_model = file.offline and any(critic.model for critic in saved.critics)
+        # Stages are not replayed, and one that failed has left a gap.
+        status = step.value.status
+        if set(saved.gaps) - set(step.value.gaps):
+            status = max(status, Status.DEGRADED, key=lambda each: each.rank)
         if any((self._folder.path / "tasks" / f"{task.key}.json").exists() for task in step.tasks):
             yield f"{saved.path}: an answer is missing from the run folder"
-        elif step.tasks:
+        elif step.tasks or lacks_its_model:
             self.not_replayed.append(saved.path)
-        elif (_findings(step.value), step.value.status) != (_findings(saved), saved.status):
+        elif (_findings(step.value), status) != (_findings(saved), saved.status):
             yield f"{saved.path}: the saved answers do not give the saved findings and status"
         else:
             counted = {finding.id for finding in step.value.findings}
@@ -119,7 +126,7 @@ class _Verifier:
 
     def _saved_outcomes(self, tasks: list[Task]) -> dict[str, Outcome]:
         try:
-            records = [self._folder.answer(task.key) for task in tasks]
+            records = [self._folder.calls.answer(task.key) for task in tasks]
         except QuorumError:
             records = []
         failed = {

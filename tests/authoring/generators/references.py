@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 import quorum_core
-from quorum_core import hookspecs
+from quorum_core import hookspecs, stages
 from quorum_core.registry import Registry
 
 from .api_listing import reached
@@ -32,17 +32,18 @@ def hooks() -> str:
     ]
     public = [getattr(quorum_core, name) for name in quorum_core.__all__]
     classes = [value for value in public if inspect.isclass(value)]
-    own = [cls for cls in classes if cls.__module__ == hookspecs.__name__]
-    own.sort(key=lambda cls: definition(cls).lineno)
+    own = [cls for cls in classes if cls.__module__ in (hookspecs.__name__, stages.__name__)]
+    own.sort(key=lambda cls: (cls.__module__, definition(cls).lineno))
     passed = ("artifact", "checks", "rubric", "task")
     values = [cls for cls in {*classes, *reached()} if cls.__module__.rpartition(".")[2] in passed]
+    values.append(quorum_core.Annotation)
     values.sort(key=lambda cls: cls.__name__)
     parts = [
         "## Hooks",
         _table(("Hook", "Returns", "Purpose"), rows),
         "## Descriptors",
         *(_class(cls) for cls in own if cls.__name__.endswith("Spec")),
-        "## What a factory returns",
+        "## What a factory gets and returns",
         *(_class(cls) for cls in own if not cls.__name__.endswith("Spec")),
         "## Values",
         *map(_class, values),

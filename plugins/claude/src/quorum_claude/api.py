@@ -1,7 +1,6 @@
 """The `anthropic` adapter: the Messages API, with the shared prefix cached."""
 
 import os
-import time
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +19,6 @@ from quorum_core import (
     model_family,
 )
 
-_PAUSES_BEFORE_RETRIES = (0.5, 1.0)
 _CACHE_WRITE_SURCHARGE = 0.25
 
 
@@ -76,13 +74,9 @@ class AnthropicApi:
         # The SDK takes two seconds to import, and `quorum doctor` does not need it.
         from quorum_claude.transport import stream
 
-        for pause in (*_PAUSES_BEFORE_RETRIES, None):
-            transcript = Transcript()
-            ending = stream(self._url, self._key, self._request(task), transcript, deadline)
-            if not (ending.transient and pause and time.monotonic() + pause < deadline):
-                break
-            time.sleep(pause)
-        failure = ending.failure or _incomplete(transcript)
+        transcript = Transcript()
+        failure = stream(self._url, self._key, self._request(task), transcript, deadline)
+        failure = failure or _incomplete(transcript)
         cost = self._cost_with_cache_writes(task.model_id, transcript)
         if failure is None:
             return Answer(transcript.text, model=transcript.model, usage=transcript.usage(cost))

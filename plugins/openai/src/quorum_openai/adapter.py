@@ -2,8 +2,6 @@
 
 import json
 import os
-import random
-import time
 from functools import cached_property
 
 import attrs
@@ -22,8 +20,6 @@ from quorum_openai.dialect import Dialect
 from quorum_openai.endpoint import VENDOR_URL, Endpoint
 from quorum_openai.responses import Problem, read_response
 
-_RETRIES = 2
-_FIRST_PAUSE_SECONDS = 0.5
 # Local servers take words such as `ollama` for a key, and an answer may rightly quote those.
 _MIN_SECRET_LENGTH = 16
 
@@ -76,7 +72,6 @@ class OpenAIAdapter:
         # A server may refuse one schema and take the next, so each is remembered by itself.
         subject = task.model_id, json.dumps(task.schema, sort_keys=True)
         dialect = self._dialects.get(subject) or Dialect.first(self._endpoint)
-        retries = 0
         while True:
             request = dialect.request(task, self._config.max_output_tokens)
             response = post(self._endpoint, self._key, request, deadline)
@@ -88,16 +83,10 @@ class OpenAIAdapter:
             if not isinstance(outcome, Problem):
                 self._dialects[subject] = dialect
                 return outcome
-            if plainer := dialect.after(outcome.complaint):
-                dialect = plainer
-                continue
-            pause = outcome.failure.retry_after
-            if pause is None:
-                pause = _FIRST_PAUSE_SECONDS * 2**retries * random.uniform(0.75, 1)
-            if not outcome.transient or retries == _RETRIES or time.monotonic() + pause >= deadline:
+            plainer = dialect.after(outcome.complaint)
+            if plainer is None:
                 return outcome.failure
-            time.sleep(pause)
-            retries += 1
+            dialect = plainer
 
     def _without_key(self, text: str) -> str:
         """Servers echo keys, and what they say is kept in the run folder."""

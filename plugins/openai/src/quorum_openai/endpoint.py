@@ -1,6 +1,5 @@
 """Where a `models:` entry points."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 import attrs
@@ -15,7 +14,6 @@ class Endpoint:
     url: str
     origin: str
     """Scheme, host and port: the part that is safe to print."""
-    host: str
 
     @classmethod
     def parse(cls, config: ModelConfig) -> "Endpoint":
@@ -34,16 +32,8 @@ class Endpoint:
             # The full route is what servers print at start-up, and the SDK adds it again.
             url=url.rstrip("/").removesuffix("/chat/completions"),
             origin=f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}",
-            host=str(parts.hostname),
         )
 
     @property
     def is_vendor(self) -> bool:
         return f"{self.origin}/v1" == VENDOR_URL
-
-    @property
-    def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"

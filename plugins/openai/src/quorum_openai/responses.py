@@ -33,10 +33,9 @@ class Response:
 
 @attrs.frozen
 class Problem:
-    """A request that no model worked on, with what it takes to decide on another try."""
+    """A request that no model worked on."""
 
     failure: Failure
-    transient: bool = attrs.field(default=False, kw_only=True)
     complaint: str = attrs.field(default="", kw_only=True)
     """The server's words, where another form of the request might help."""
 
@@ -88,8 +87,8 @@ def _problem(response: Response, body: object, entry: str) -> Problem:
     said = f"the server answered {status or 'with an error'}: {words}."
     wait = _retry_after(response.headers)
     if status == 429:
-        failure = Failure("rate_limit", said, retry_after=wait)
-        return Problem(failure, transient=not _NO_QUOTA.search(whole))
+        has_quota = not _NO_QUOTA.search(whole)
+        return Problem(Failure("rate_limit", said, retry_after=wait, transient=has_quota))
     if status == 413 or (status != 401 and _TOO_LONG.search(whole)):
         return Problem(Failure("context", f"{said} {_context_remedy(entry)}"))
     if status in (400, 403) and _FILTERED.search(whole):
@@ -102,8 +101,8 @@ def _problem(response: Response, body: object, entry: str) -> Problem:
         return Problem(Failure("unavailable", f"{said} {remedy}"))
     complaint = f"{words} {_at(body, 'error', 'param') or ''}" if status <= 501 else ""
     if status >= 500 or status in (0, 408, 409):
-        failure = Failure("server", said, retry_after=wait)
-        return Problem(failure, transient=True, complaint=complaint)
+        failure = Failure("server", said, retry_after=wait, transient=True)
+        return Problem(failure, complaint=complaint)
     return Problem(Failure("error", said), complaint=complaint)
 
 

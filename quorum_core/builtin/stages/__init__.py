@@ -1,0 +1,1 @@
+"""The built-in stages: the cross-check, and fixing."""

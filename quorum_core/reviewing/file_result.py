@@ -1,0 +1,77 @@
+"""Filing the findings and the critics' outcomes under one file, with its status and verdict."""
+
+from collections.abc import Sequence
+
+from quorum_core.result import ArtifactResult, CriticResult, Finding, RubricRef
+from quorum_core.reviewing.consult import Consultation, Returned
+from quorum_core.reviewing.prepare import PreparedFile
+from quorum_core.reviewing.prompts import Question
+from quorum_core.reviewing.verdict import artifact_status, verdict_under
+from quorum_core.severity import Status
+from quorum_core.task import Failure, Step
+
+# A critic's work on one part of the file. A critic that asks no model has no question.
+_Part = tuple[Question | None, Consultation]
+
+
+def file_result(
+    file: PreparedFile,
+    consultations: Sequence[Consultation],
+    findings: Sequence[Finding],
+    merged: int,
+) -> ArtifactResult:
+    parts: dict[str, list[_Part]] = {}
+    for question, step in zip(file.questions, consultations, strict=True):
+        parts.setdefault(question.prompt.critic, []).append((question, step))
+    for name, outcome in file.settled.items():
+        parts.setdefault(name, []).append((None, Step(outcome)))
+    critics = tuple(_critic_result(name, own) for name, own in parts.items())
+    outcomes = [step.value for own in parts.values() for _, step in own]
+    returned = [outcome for outcome in outcomes if isinstance(outcome, Returned)]
+
+    partners = {question.left_to for question in file.questions}
+    listed = [finding for finding in findings if finding.path not in partners]
+    counted = tuple(finding for finding in listed if finding.reason is None)
+    elsewhere = tuple(f.severity for f in findings if f.path in partners and f.reason is None)
+
+    gaps = (*file.gaps, *(outcome.gap for outcome in returned if outcome.gap))
+    status = artifact_status(critics, offline=file.offline, has_gaps=bool(gaps))
+    if file.unsafe:
+        status = Status.FAILED
+    return ArtifactResult(
+        path=file.source.path,
+        sha256=file.sha256,
+        size=file.size,
+        guessed_encoding=file.guessed_encoding,
+        verdict=verdict_under(status, file.grading.rules.verdict(counted, elsewhere)),
+        status=status,
+        rubric=RubricRef(name=file.rubric.name, version=file.rubric.version),
+        critics=critics,
+        findings=counted,
+        suppressed=tuple(finding for finding in listed if finding.reason is not None),
+        rejected=tuple(claim for outcome in returned for claim in outcome.rejected),
+        prescreen=file.prescreen,
+        merged=merged,
+        elsewhere=elsewhere,
+        gaps=gaps,
+    )
+
+
+def _critic_result(name: str, parts: Sequence[_Part]) -> CriticResult:
+    """A critic has returned only if it did so for every part."""
+    answered = [step.value.model for _, step in parts if isinstance(step.value, Returned)]
+    planned = [question.model.id for question, _ in parts if question]
+    model = next(filter(None, answered + planned), None)
+    if any(step.tasks for _, step in parts):
+        return CriticResult(name=name, status="pending", model=model)
+    causes: dict[str, list[str]] = {}
+    for question, step in parts:
+        if isinstance(step.value, Failure):
+            causes.setdefault(step.value.message, []).append(question.label if question else "")
+    if not causes:
+        return CriticResult(name=name, status="returned", model=model)
+    error = "; ".join(
+        f"{', '.join(labels)} not reviewed: {cause}" if any(labels) else cause
+        for cause, labels in causes.items()
+    )
+    return CriticResult(name=name, status="failed", model=model, error=error)

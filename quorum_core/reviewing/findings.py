@@ -1,0 +1,107 @@
+"""From merged claims to findings: each gets its id, and the reason if it does not count."""
+
+import collections
+from collections.abc import Callable, Iterable, Mapping
+
+import attrs
+
+from quorum_core.config.workspace import Workspace
+from quorum_core.errors import QuorumError
+from quorum_core.opinion.standing import Standing, current_opinions
+from quorum_core.result import Finding
+from quorum_core.reviewing.baseline import Baseline, load_baseline
+from quorum_core.reviewing.evidence import Grounded
+from quorum_core.reviewing.request import ReviewRequest
+from quorum_core.reviewing.verdict import VerdictRules, load_rules
+from quorum_core.task import digest
+
+PRE_EXISTING = "pre-existing"
+_CONTEXT_LINES = 2
+
+
+@attrs.frozen(kw_only=True)
+class Grading:
+    """What decides, for a whole run, which findings count and what they add up to."""
+
+    rules: VerdictRules
+    baseline: Baseline
+    standings: Mapping[str, Standing]
+    apply_dismissals: bool
+
+
+def load_grading(
+    workspace: Workspace, request: ReviewRequest, warn: Callable[[str], None]
+) -> Grading:
+    try:
+        standings = current_opinions(workspace, staged=request.staged)
+    except QuorumError as error:
+        standings = {}
+        warn(f"Second opinions are not shown. {error}")
+    return Grading(
+        rules=load_rules(workspace),
+        baseline=load_baseline(workspace, staged=request.staged),
+        standings=standings,
+        apply_dismissals=workspace.settings.apply_dismissals,
+    )
+
+
+def identify(merged: Iterable[Grounded], grading: Grading) -> list[Finding]:
+    findings = []
+    twins: collections.Counter[tuple[str, str]] = collections.Counter()
+    worst_first = sorted(merged, key=lambda g: (-g.claim.severity.rank, g.source.path, g.span.line))
+    for grounded in worst_first:
+        source, span = grounded.source, grounded.span
+        label = grounded.claim.criterion or grounded.critic
+        if grounded.related:
+            label = digest(label, grounded.related.text.split())
+        anchor = source.anchor(label, span.line, span.end_line, grounded.further_lines)
+        # Different concerns may share a criterion and their lines, but never an id.
+        twins[source.path, anchor] += 1
+        if twins[source.path, anchor] > 1:
+            anchor = digest(anchor, twins[source.path, anchor])[:16]
+        findings.append(_judge(_finding(grounded, anchor), grounded, grading))
+    return findings
+
+
+def _finding(grounded: Grounded, anchor: str) -> Finding:
+    claim, source, span = grounded.claim, grounded.source, grounded.span
+    first = max(1, span.line - _CONTEXT_LINES)
+    last = min(span.end_line, span.line + 20) + _CONTEXT_LINES
+    return Finding(
+        id=digest(source.path, anchor)[:12],
+        severity=claim.severity,
+        critic=grounded.critic,
+        criterion=claim.criterion,
+        description=claim.description,
+        path=source.path,
+        line=span.line,
+        end_line=span.end_line,
+        evidence_tool=claim.tool,
+        evidence_result=span.text,
+        remediation=claim.remediation,
+        anchor=anchor,
+        origin=grounded.origin,
+        also_reported_by=grounded.also_reported_by,
+        context_line=first,
+        context=tuple(line[:300] for line in source.lines[first - 1 : last]),
+        related=grounded.related,
+    )
+
+
+def _judge(finding: Finding, grounded: Grounded, grading: Grading) -> Finding:
+    """Attach a current second opinion and, if the finding does not count, the reason."""
+    standing = grading.standings.get(finding.id)
+    dismissed_at = standing.dismissed_at if standing and grading.apply_dismissals else None
+    reason = None
+    change, lines = grounded.source.change, range(finding.line, finding.end_line + 1)
+    # A copy above an accepted line takes over its id, but the base's baseline never saw it.
+    is_copy = change and grading.baseline.is_from_base and not change.copies.isdisjoint(lines)
+    if not is_copy and (accepted := grading.baseline.entry_for(finding)):
+        reason = f"baselined: {accepted.reason}"
+    elif not grounded.is_new:
+        reason = PRE_EXISTING
+    elif dismissed_at and finding.severity.rank <= dismissed_at.rank:
+        reason = "dismissed by a verified second opinion"
+    return attrs.evolve(
+        finding, reason=reason, second_opinion=standing.opinion if standing else None
+    )

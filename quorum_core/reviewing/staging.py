@@ -1,0 +1,191 @@
+"""Running the stages that follow the merging of findings."""
+
+import functools
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from quorum_core.errors import QuorumError, describe
+from quorum_core.hookspecs import StageSpec
+from quorum_core.model.conversation import (
+    LOOKUP_INSTRUCTIONS,
+    LOOKUPS_SCHEMA,
+    Lookups,
+    Reply,
+    converse,
+    lookups_in,
+)
+from quorum_core.model.models import Prompt
+from quorum_core.model.replies import read_json
+from quorum_core.model.runner import Runner
+from quorum_core.repo.view import RepoView
+from quorum_core.result import Annotation, ArtifactResult, Finding
+from quorum_core.reviewing.context import Review
+from quorum_core.reviewing.prepare import PreparedFile
+from quorum_core.reviewing.saved.folder import RunFolder
+from quorum_core.reviewing.verdict import verdict_under
+from quorum_core.severity import Status
+from quorum_core.stages import Stage, StageQuestion, StageSetup
+from quorum_core.task import Answer, Failure, Outcomes, Step
+from quorum_core.text import one_line
+
+
+@attrs.frozen(kw_only=True)
+class ReviewSetup(StageSetup):
+    """The built-in stages also use the review itself, which is no part of the public API."""
+
+    review: Review
+
+
+def load_stages(review: Review) -> list[tuple[StageSpec, Stage]]:
+    """Return the stages that are switched on, in their order."""
+    workspace, base = review.workspace, review.request.base
+    stages = []
+    for name, (plugin, *_) in workspace.registry.owners("stages").items():
+        setup = ReviewSetup(
+            options=workspace.settings.plugins.get(plugin.name, {}),
+            settings=workspace.settings,
+            root=workspace.tree.root,
+            base=base.fork if base else None,
+            offline=review.panel.offline,
+            review=review,
+        )
+        stage = workspace.registry.build("stages", name, setup)
+        if stage is not None:
+            stages.append((workspace.registry.get("stages", name), stage))
+    return sorted(stages, key=lambda pair: pair[0].order)
+
+
+@attrs.define
+class JudgedFile:
+    """A file whose critics have been asked. Stages update its result."""
+
+    prepared: PreparedFile
+    result: ArtifactResult
+
+    def update(self, findings: Sequence[Finding], status: Status = Status.COMPLETE) -> None:
+        """Replace the counted findings, worsen the status, and work out the verdict again."""
+        result = self.result
+        status = max(status, result.status, key=lambda each: each.rank)
+        counted = tuple(finding for finding in findings if finding.reason is None)
+        set_aside = tuple(finding for finding in findings if finding.reason is not None)
+        verdict = self.prepared.grading.rules.verdict(counted, result.elsewhere)
+        self.result = attrs.evolve(
+            result,
+            status=status,
+            verdict=verdict_under(status, verdict),
+            findings=counted,
+            suppressed=result.suppressed + set_aside,
+        )
+
+    def add_gap(self, gap: str) -> None:
+        self.result = attrs.evolve(self.result, gaps=tuple(dict.fromkeys((*self.result.gaps, gap))))
+        self.update(self.result.findings, Status.DEGRADED)
+
+
+class Batch:
+    """One stage's turn on some files. It is the `StageBench` that the stage gets."""
+
+    def __init__(
+        self,
+        review: Review,
+        runner: Runner,
+        folder: RunFolder,
+        stage_name: str,
+        files: Sequence[JudgedFile],
+    ) -> None:
+        self.review, self.runner, self.folder, self._name = review, runner, folder, stage_name
+        self.files = [f for f in files if f.result.status not in (Status.PENDING, Status.FAILED)]
+        self.findings = [finding for file in self.files for finding in file.result.findings]
+        self._owners = {found.id: file for file in self.files for found in file.result.findings}
+        self._texts: dict[str, str] = {}
+        for file in self.files:
+            sources = [s for question in file.prepared.questions for s in question.sources]
+            sources += [finding.source for finding in file.prepared.certain]
+            for source in (file.prepared.source, *sources):
+                self._texts[source.path] = source.masked.text
+
+    def run(self, stage: Stage) -> None:
+        if not self.findings:
+            return
+        try:
+            for finding_id, annotation in stage.run(self).items():
+                self._annotate(finding_id, annotation)
+        except QuorumError:
+            raise
+        except (Exception, SystemExit) as error:
+            cause = one_line(self.review.screener.mask_text(describe(error)), 300)
+            for file in self._owners.values():
+                file.add_gap(f"The stage {self._name} crashed: {cause}")
+
+    def view_of(self, path: str) -> RepoView:
+        """Return the repository, with one file exactly as it was reviewed."""
+        view = self.review.view
+        return view.replacing(path, self._texts[path]) if path in self._texts else view
+
+    def read(self, path: str) -> str:
+        return self.view_of(path).read(path).text
+
+    def ask(self, questions: Sequence[StageQuestion]) -> list[dict[str, Any] | Failure | None]:
+        steps = self.runner.settle([functools.partial(self._converse, q) for q in questions])
+        answers = [s.value.content if isinstance(s.value, Reply) else s.value for s in steps]
+        for question, answer in zip(questions, answers, strict=True):
+            file = self._owners[question.finding.id]
+            if answer is None:
+                file.update(file.result.findings, Status.PENDING)
+            elif isinstance(answer, Failure):
+                file.add_gap(f"The stage {self._name} got no answer: {answer.message}")
+        return answers
+
+    def _converse(
+        self, question: StageQuestion, outcomes: Outcomes
+    ) -> Step[Reply[dict[str, Any]] | Failure | None]:
+        model, mask = self.review.panel.default_model, self.review.screener.mask_text
+        if model is None:
+            return Step(Failure("unavailable", "it needs a model. Name one with --model."))
+        system, schema, view = mask(question.system), dict(question.schema), None
+        required = list(schema.get("required", ()))
+        if question.lookup_rounds:
+            system += f"\n\n{LOOKUP_INSTRUCTIONS}"
+            schema["properties"] = {"lookups": LOOKUPS_SCHEMA, **schema.get("properties", {})}
+            schema["required"] = ["lookups", *required]
+            view = self.view_of(question.finding.path)
+
+        def is_answer(value: object) -> bool:
+            if not isinstance(value, dict):
+                return False
+            return bool(view and value.get("lookups")) or all(key in value for key in required)
+
+        def read(answer: Answer) -> dict[str, Any] | Lookups:
+            value: dict[str, Any] = read_json(answer.text, is_answer)
+            return (view and lookups_in(value)) or value
+
+        path = self._owners[question.finding.id].result.path
+        text = mask(question.prompt)
+        prompt = Prompt(critic=self._name, path=path, system=system, text=text, schema=schema)
+        return converse(prompt, model, outcomes, read, view=view, rounds=question.lookup_rounds)
+
+    def _annotate(self, finding_id: str, annotation: Annotation) -> None:
+        masked = Annotation(
+            summary=one_line(self._masked(annotation.summary)),
+            # Data that is no JSON fails here, and not when the run is saved.
+            data=self._masked(json.loads(json.dumps(dict(annotation.data), allow_nan=False))),
+            blocks=bool(annotation.blocks),
+        )
+        file = self._owners[finding_id]
+        findings = []
+        for finding in file.result.findings:
+            if finding.id == finding_id:
+                annotations = finding.annotations | {self._name: masked}
+                finding = attrs.evolve(finding, annotations=annotations)
+            findings.append(finding)
+        file.update(findings)
+
+    def _masked(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self._masked(key): self._masked(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._masked(item) for item in value]
+        return self.review.screener.mask_text(value) if isinstance(value, str) else value

@@ -1,0 +1,140 @@
+"""The result of a whole run, from those of its files, with the notes that a reader needs."""
+
+import datetime
+import shlex
+import zoneinfo
+from collections.abc import Sequence
+
+import attrs
+
+from quorum_core.errors import QuorumError
+from quorum_core.model.runner import Runner
+from quorum_core.repo import targets
+from quorum_core.repo.changes import DELETED
+from quorum_core.result import ArtifactResult, RunResult, Skipped, Totals
+from quorum_core.reviewing.context import Review
+from quorum_core.reviewing.saved.folder import RunFolder
+from quorum_core.reviewing.verdict import combine
+from quorum_core.severity import Status, Verdict
+from quorum_core.text import plural
+
+_NO_CHANGE = (DELETED, targets.EXCLUDED, targets.OWN_FILE, targets.GENERATED)
+
+
+@attrs.define
+class RunState:
+    """How far a run has come."""
+
+    folder: RunFolder
+    runner: Runner
+    started_at: str
+    skipped: list[Skipped]
+    artifacts: list[ArtifactResult] = attrs.field(factory=list)
+    is_finished: bool = False
+
+    def add(self, results: Sequence[ArtifactResult], review: Review) -> None:
+        self.artifacts += results
+        for result in results:
+            for claim in result.rejected:
+                review.warn(f"Finding rejected: {claim.reason}.")
+        self.runner.files_done += len(results)
+        self.runner.report_progress()
+
+
+def local_time(timezone: str | None) -> datetime.datetime:
+    try:
+        zone = zoneinfo.ZoneInfo(timezone) if timezone else None
+    except (KeyError, ValueError, OSError):
+        raise QuorumError(
+            f"Unknown timezone {timezone}. Use a name such as Europe/Paris."
+        ) from None
+    return datetime.datetime.now(datetime.UTC).astimezone(zone).replace(microsecond=0)
+
+
+def summarise(review: Review, state: RunState) -> RunResult:
+    settings, budget = review.workspace.settings, state.runner.budget
+    run_dir = review.workspace.tree.name(state.folder.path)
+    is_pending = bool(state.runner.pending) or not state.is_finished
+    verdict, status = combine(state.artifacts, state.skipped, pending=is_pending)
+
+    notes = [_how_to_go_on(review, state, run_dir)] if is_pending else []
+    if state.artifacts or is_pending:
+        notes += _offline_notes(review)
+    elif review.changes and all(skip.reason in _NO_CHANGE for skip in state.skipped):
+        verdict = Verdict.PASS
+        status = Status.OFFLINE if settings.offline else Status.COMPLETE
+        notes.append("No changes to review.")
+    else:
+        notes.append("Nothing was reviewed: every target was skipped.")
+
+    artifacts = []
+    for artifact in state.artifacts:
+        artifacts.append(attrs.evolve(artifact, usage=budget.by_path.get(artifact.path, Totals())))
+        if any(severity.serious for severity in artifact.elsewhere):
+            notes.append(
+                f"The verdict of {artifact.path} counts a relationship finding in another file."
+            )
+    now = local_time(settings.timezone)
+    return RunResult(
+        verdict=verdict,
+        status=status,
+        run_dir=run_dir,
+        usage=budget.totals,
+        usage_by_critic=dict(sorted(budget.by_critic.items())),
+        skipped=tuple(sorted(state.skipped, key=lambda skip: skip.path)),
+        artifacts=tuple(artifacts),
+        targets=_describe_targets(review),
+        depth=settings.depth,
+        started_at=state.started_at,
+        finished_at=now.isoformat(),
+        timezone=now.tzname() or "",
+        offline_requested=settings.offline,
+        pending=tuple(state.runner.pending),
+        notes=tuple(notes),
+        plugins=review.workspace.registry.versions(),
+    )
+
+
+def _how_to_go_on(review: Review, state: RunState, run_dir: str) -> str:
+    runner, resume = state.runner, f"quorum run --resume {shlex.quote(run_dir)}"
+    if not state.is_finished:
+        left = len(review.selection.targets) - runner.files_done
+        unstarted = f", with {plural(left, 'file')} not yet started" if left > 0 else ""
+        return f"The run stopped early{unstarted}. Go on with: {resume}"
+    if runner.awaits_host:
+        return (
+            f"Give each pending task in {run_dir}/tasks to a fresh sub-agent, save its reply "
+            f"as {run_dir}/answers/ID.json, then run: {resume}"
+        )
+    return (
+        f"The budget of ${review.workspace.settings.max_cost:g} does not cover the next call, "
+        f"which could cost ${runner.budget.refused or 0:.4f}. Go on with: {resume} --max-cost USD"
+    )
+
+
+def _describe_targets(review: Review) -> tuple[str, ...]:
+    request, described = review.request, []
+    if request.diff:
+        described.append(f"changes since {request.diff}")
+    if request.staged:
+        described.append("staged changes")
+    described += [*request.paths, *request.patterns]
+    return tuple(described or (target.path for target in review.selection.targets))
+
+
+def _offline_notes(review: Review) -> list[str]:
+    if not review.panel.offline:
+        return []
+    notes = []
+    if not review.workspace.settings.offline:
+        found = review.models.discoverable()
+        offer = f"Available: {', '.join(found)}." if found else "See `quorum doctor`."
+        notes.append(
+            f"No model is chosen. Name one with --model, or accept this with --offline. {offer}"
+        )
+    if unseated := ", ".join(review.panel.unseated):
+        notes.append(f"These critics need a model and did not run: {unseated}.")
+    if review.links.count:
+        unchecked = plural(review.links.count, "relationship")
+        notes.append(f"Without a model, {unchecked} went unchecked.")
+    return notes
