@@ -68,7 +68,7 @@ def test_a_how_to(author, title):
     follow(HOW_TOS[title], author)
 
 
-@pytest.mark.parametrize("example", ["critic-package", "org-bundle"])
+@pytest.mark.parametrize("example", ["critic-package", "org-bundle", "stage-package"])
 def test_a_worked_package(author, example):
     litter = shutil.ignore_patterns("__pycache__", ".*")
     shutil.copytree(DOCS / "examples" / example, author.root, dirs_exist_ok=True, ignore=litter)
