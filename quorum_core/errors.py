@@ -1,5 +1,7 @@
 """The errors that Quorum expects, as opposed to bugs."""
 
+import difflib
+
 
 class QuorumError(Exception):
     """A problem that the user can mend. The message names the cause and the remedy."""
@@ -19,8 +21,6 @@ def describe(error: BaseException) -> str:
 
 def suggest(word: str, known: list[str]) -> str:
     """Give a sentence that proposes the nearest of `known`, or lists them."""
-    import difflib
-
     folded = {name.lower(): name for name in known}
     close = [folded[name] for name in difflib.get_close_matches(word.lower(), folded, n=1)]
     return f"Did you mean '{close[0]}'?" if close else f"Known: {', '.join(sorted(known))}."

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import difflib
+import importlib.util
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pluggy
 
 from quorum_core import hookspecs
 from quorum_core.errors import QuorumError, describe
-
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
 
 BUILTIN = "builtin"
 
@@ -79,8 +80,6 @@ class Registry:
     """The plugins of one invocation. Each is imported when it is first needed."""
 
     def __init__(self, extra: Iterable[object] = ()) -> None:
-        from importlib.metadata import entry_points
-
         found = sorted(entry_points(group="quorum"), key=lambda e: (e.name != BUILTIN, e.name))
         self._sources: list[tuple[str, EntryPoint | None, object]] = [
             *((entry.name, entry, None) for entry in found),
@@ -260,9 +259,6 @@ def _data_files(path: Path) -> list[tuple[str, Path]]:
 
 def _intended_kinds(entry: EntryPoint | None, obj: object) -> tuple[str, ...]:
     """Tell from a broken plugin's names, or its source, which hooks it meant to implement."""
-    import difflib
-    import re
-
     text = " ".join(dir(obj)) if obj is not None else _source(entry.module) if entry else None
     if text is None:
         return tuple(KINDS)
@@ -274,8 +270,6 @@ def _intended_kinds(entry: EntryPoint | None, obj: object) -> tuple[str, ...]:
 
 
 def _source(module: str) -> str | None:
-    import importlib.util
-
     top, *rest = module.split(".")
     try:
         # Asking for a submodule would import its package, which may be the broken part.

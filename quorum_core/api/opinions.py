@@ -12,6 +12,7 @@ from quorum_core.opinion.seeking import Seeker
 from quorum_core.opinion.sessions import calling_agent
 from quorum_core.opinion.subjects import OpinionRequest, choice
 from quorum_core.registry import Registry
+from quorum_core.reviewing.saved.folder import find_finding
 
 PathLike = str | os.PathLike[str]
 
@@ -44,8 +45,6 @@ def seek_verdict(
     seeker = Seeker(workspace, session, on_event or ignore)
     finding = None
     if finding_id is not None:
-        from quorum_core.reviewing.saved.folder import find_finding
-
         finding = find_finding(workspace, finding_id)
     request = OpinionRequest(
         finding=finding,

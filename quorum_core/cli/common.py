@@ -10,6 +10,7 @@ import click
 
 from quorum_core.config.workspace import Tree, Workspace, open_workspace
 from quorum_core.registry import Registry
+from quorum_core.screen.screener import Screener
 from quorum_core.text import one_line
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -84,8 +85,6 @@ def show_table(rows: Sequence[Sequence[str]]) -> None:
 
 def stated_reason(workspace: Workspace, reason: str) -> str:
     """Give a --reason as it may be stored: not empty, and without credentials."""
-    from quorum_core.screen.screener import Screener
-
     if not reason.strip():
         raise click.UsageError("--reason must say why.")
     return Screener(workspace.registry, workspace.settings).mask_text(reason.strip())

@@ -12,6 +12,7 @@ import click
 from quorum_core.errors import QuorumError, describe
 from quorum_core.opinion.markers import Markers
 from quorum_core.registry import Registry
+from quorum_core.text import one_line
 
 # A confirmation needs the tree's fingerprint, and its sender expects to wait for it.
 _CONFIRMATION_SECONDS = 30.0
@@ -82,7 +83,5 @@ def _deliver_in_time(
 
 
 def _warn(problem: str) -> None:
-    from quorum_core.text import one_line
-
     with contextlib.suppress(OSError):
         click.echo(f"⚠️ Quorum's prompt hook: {one_line(problem)}", err=True)

@@ -13,6 +13,8 @@ import click
 
 from quorum_core.errors import QuorumError, describe
 from quorum_core.registry import Registry
+from quorum_core.system.platform import termination_signals
+from quorum_core.text import one_line
 
 # One shows the clashes, and the other must not hold up an agent's prompt.
 _NEVER_IN_CLASH = ("plugins", "hook")
@@ -64,8 +66,6 @@ def quorum() -> None:
 
     A pass means that the work was reviewed, and every finding points at real text.
     """
-    from quorum_core.system.platform import termination_signals
-
     # Treat SIGTERM like Ctrl-C, so that children are ended and answers are kept.
     for number in termination_signals():
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
@@ -121,7 +121,6 @@ def _exit(code: int) -> NoReturn:
 
 def _fail(message: str) -> int:
     from quorum_core.config.keys import without_keys
-    from quorum_core.text import one_line
 
     with contextlib.suppress(OSError):
         click.echo(f"❌ {one_line(without_keys(message))}", err=True)

@@ -1,8 +1,8 @@
 """The human gate, and the other uses of the ledger that ask no model."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
 from quorum_core.opinion import transitions
 from quorum_core.opinion.journal import Journal, now
@@ -11,11 +11,8 @@ from quorum_core.opinion.report import SecondOpinion, report
 from quorum_core.opinion.sessions import current_session
 from quorum_core.text import one_line
 
-if TYPE_CHECKING:
-    from quorum_core.config.workspace import Workspace
 
-
-def open_journal(workspace: "Workspace", session: str | None) -> Journal:
+def open_journal(workspace: Workspace, session: str | None) -> Journal:
     tree = workspace.tree
     if not tree.is_repository:
         raise QuorumError(

@@ -1,6 +1,9 @@
 """Spreading work that holds the interpreter's lock over the machine's cores."""
 
+import concurrent.futures
+import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -25,9 +28,6 @@ def map_on_all_cores(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     cores = min(_cores_to_fork_for(), _MAX_PROCESSES)
     if cores == 1 or len(items) < _MIN_ITEMS:
         return [function(item) for item in items]
-    import concurrent.futures
-    import multiprocessing
-
     context = multiprocessing.get_context("fork")
     pool = concurrent.futures.ProcessPoolExecutor(cores, context, _adopt, (function,))
     try:
@@ -45,8 +45,6 @@ def _cores_to_fork_for() -> int:
 
 
 def _adopt(function: Callable[[Any], Any]) -> None:
-    import signal
-
     global _inherited
     _inherited = function
     # The parent reports an interrupt, and ends the pool.

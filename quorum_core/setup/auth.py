@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 import attrs
+import keyring
 
 from quorum_core.config.keys import KEYRING_SERVICE, stored_key
 from quorum_core.config.workspace import Workspace
@@ -68,8 +69,6 @@ def writable_slot(workspace: Workspace, name: str) -> KeySlot:
 
 
 def has_keyring() -> bool:
-    import keyring
-
     try:
         # The stand-ins that keyring falls back to, which fail or forget, rank at 0 or below.
         return bool(keyring.get_keyring().priority > 0)
@@ -90,16 +89,12 @@ def clean_key(data: bytes) -> str:
 
 
 def store_key(slot: KeySlot, key: str) -> None:
-    import keyring
-
     with _keyring_errors(_without_keyring(slot)):
         keyring.set_password(KEYRING_SERVICE, slot.name, key)
 
 
 def remove_key(name: str) -> bool:
     """Tell whether there was a key. Any name will do: its entry may be gone from the settings."""
-    import keyring
-
     if not has_keyring():
         raise QuorumError("This system has no keyring, so Quorum holds no key to remove.")
     with _keyring_errors("The key, if there is one, is still stored."):

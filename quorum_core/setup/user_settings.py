@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import attrs
+from ruamel.yaml import YAML
 
 from quorum_core.config.keys import MASK, without_keys
 from quorum_core.config.layers import user_file
@@ -96,8 +97,6 @@ def _appended(text: str, model: str) -> str:
 
 
 def _rewritten(text: str, model: str) -> str:
-    from ruamel.yaml import YAML
-
     yaml, stream = YAML(), io.StringIO()
     yaml.preserve_quotes, yaml.width = True, 1000
     yaml.indent(mapping=2, sequence=4, offset=2)

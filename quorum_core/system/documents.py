@@ -15,6 +15,9 @@ from typing import Any, TypeVar
 import attrs
 import cattrs
 import cattrs.cols
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
 
 from quorum_core.errors import QuorumError, suggest
 from quorum_core.text import decode
@@ -53,9 +56,6 @@ class Document:
 
     def line_of(self, path: FieldPath) -> int | None:
         """Give the line of a field, or of the nearest enclosing one that exists."""
-        from ruamel.yaml import YAML
-        from ruamel.yaml.error import YAMLError
-
         if not self.text or len(self.text) > MAX_YAML_BYTES:
             return None
         try:
@@ -153,10 +153,6 @@ def _json(text: str, name: str) -> Any:
 
 
 def _yaml(text: str, name: str) -> Any:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.constructor import SafeConstructor
-    from ruamel.yaml.error import YAMLError
-
     class Constructor(SafeConstructor):
         """Keeps dates as they were typed, and remembers how floats were."""
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -101,6 +102,4 @@ class Project:
 
 def _system_path() -> str:
     """Enough to find Git and a shell, without the folders that hold the user's own agents."""
-    import shutil
-
     return os.pathsep.join([os.path.dirname(shutil.which("git") or "."), os.defpath])

@@ -9,6 +9,8 @@ import sys
 import time
 import warnings
 
+from ruff import find_ruff_bin
+
 from quorum_core.artifact import Artifact
 from quorum_core.builtin.rules.scanning import LimitError, encoding_fault, line_of, within_file
 from quorum_core.builtin.rules.templates import TAG, TEMPLATE
@@ -73,8 +75,6 @@ def _compile(artifact: Artifact) -> SyntaxError | None:
 
 def _parse_as_any_python(artifact: Artifact) -> tuple[int | None, list[int]]:
     """Return the later Python 3 that the file needs, if any, and the lines of its other errors."""
-    from ruff import find_ruff_bin
-
     is_stub = artifact.suffix == ".pyi"
     command = [
         *(find_ruff_bin(), "check", "--isolated", "--no-cache", "--ignore-noqa"),

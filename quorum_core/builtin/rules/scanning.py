@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
+import re2
+
 from quorum_core.artifact import Artifact
 from quorum_core.checks import Hit
 from quorum_core.errors import QuorumError
@@ -51,8 +53,6 @@ class Locator:
 
     @functools.cached_property
     def _compiled(self) -> Any:
-        import re2
-
         options = re2.Options()
         options.encoding = re2.Options.Encoding.LATIN1
         options.never_capture = True
