@@ -4,7 +4,7 @@ import difflib
 
 
 class QuorumError(Exception):
-    """A problem that the user can mend. The message names the cause and the remedy."""
+    """A problem that the user can fix. The message names the cause and the remedy."""
 
 
 class StaleStateError(QuorumError):
@@ -12,7 +12,7 @@ class StaleStateError(QuorumError):
 
 
 def describe(error: BaseException) -> str:
-    """Give one line for an exception raised by code that Quorum does not control."""
+    """Return one line for an exception raised by code that Quorum does not control."""
     text = " ".join(str(error).split())
     if isinstance(error, QuorumError):
         return text
@@ -20,7 +20,7 @@ def describe(error: BaseException) -> str:
 
 
 def suggest(word: str, known: list[str]) -> str:
-    """Give a sentence that proposes the nearest of `known`, or lists them."""
+    """Return a sentence that proposes the nearest of `known`, or lists them."""
     folded = {name.lower(): name for name in known}
     close = [folded[name] for name in difflib.get_close_matches(word.lower(), folded, n=1)]
     return f"Did you mean '{close[0]}'?" if close else f"Known: {', '.join(sorted(known))}."

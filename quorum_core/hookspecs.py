@@ -58,13 +58,13 @@ class Adapter(Protocol):
     """Reaches models. Several threads may call one adapter at once."""
 
     def check(self) -> str | None:
-        """Give None if ready, else the cause and its remedy. Makes no paid call."""
+        """Return None if ready, else the cause and its remedy. Makes no paid call."""
 
     def family(self, model: str) -> str | None:
-        """Give the family of a model id, such as `claude` or `openai`, if it is known."""
+        """Return the family of a model id, such as `claude` or `openai`, if it is known."""
 
     def price(self, model: str) -> Price | None:
-        """Give the list price of a model id. None means unknown, never free."""
+        """Return the list price of a model id. None means unknown, never free."""
 
     def complete(self, task: Task, deadline: float) -> Answer | Failure:
         """Ask in a fresh context without tools, and end by `deadline` on `time.monotonic()`."""
@@ -90,7 +90,7 @@ class StateStore(Protocol):
         """Exclude other threads and processes."""
 
     def load(self) -> tuple[dict[str, Any] | None, int]:
-        """Give the state and its version, `(None, 0)` at first. Damage raises `QuorumError`."""
+        """Return the state and its version, `(None, 0)` at first. Damage raises `QuorumError`."""
 
     def save(self, state: dict[str, Any], expected_version: int) -> None:
         """Store `state` as version `expected_version + 1`, or raise `StaleStateError`."""
@@ -114,7 +114,7 @@ class Workbench(Protocol):
         """The original file, unmasked."""
 
     def mask(self, data: bytes) -> str:
-        """Give a version of the file as a model may see it, with the same line numbers."""
+        """Return a version of the file as a model may see it, with the same line numbers."""
 
     def ask(self, system: str, prompt: str, schema: Mapping[str, Any]) -> dict[str, Any] | Failure:
         """Ask the tier 1 model for a JSON object."""

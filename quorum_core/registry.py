@@ -110,7 +110,7 @@ class Registry:
         return [Plugin(*self._sources[index][:2], {}) for index in sorted(self._disabled)]
 
     def owners(self, kind: str) -> dict[str, list[Plugin]]:
-        """Give each name of a kind with the plugins that announce it."""
+        """Return each name of a kind with the plugins that announce it."""
         owners: dict[str, list[Plugin]] = {}
         for plugin in self.plugins():
             for name in plugin.provides.get(kind, ()):
@@ -128,11 +128,11 @@ class Registry:
         return list(self.owners(kind))
 
     def entries(self, kind: str) -> list[tuple[str, Any]]:
-        """Give everything of a kind, the built-in entries first."""
+        """Return everything of a kind, the built-in entries first."""
         return [item for plugin in self.plugins() for item in plugin.provides.get(kind, {}).items()]
 
     def get(self, kind: str, name: str) -> Any:
-        """Give what was announced under `name`, or raise an error that says how to get it."""
+        """Return what was announced under `name`, or raise an error that says how to get it."""
         owners = self._rivals(kind, name)
         if len(owners) == 1:
             return owners[0].provides[kind][name]
@@ -188,7 +188,7 @@ class Registry:
             if lost:
                 raise QuorumError(
                     f"The plugin '{plugin.name}' is broken ({plugin.error}), so the review would "
-                    f"lack its {' or '.join(lost)}. Mend it, or list it under disabled_plugins."
+                    f"lack its {' or '.join(lost)}. Fix it, or list it under disabled_plugins."
                 )
             if plugin.error:
                 warnings.append(f"The plugin '{plugin.name}' is broken: {plugin.error}")

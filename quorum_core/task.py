@@ -96,13 +96,13 @@ class Step(Generic[T]):
 
     @staticmethod
     def after(steps: "Sequence[Step[Any]]", value: U) -> "Step[U]":
-        """Give `value` with the open tasks and sound answers of all `steps`."""
+        """Return `value` with the open tasks and sound answers of all `steps`."""
         tasks = tuple(task for step in steps for task in step.tasks)
         return Step(value, tasks, frozenset(key for step in steps for key in step.sound))
 
 
 def digest(*parts: object) -> str:
-    """Give the SHA-256 of JSON values, independent of the order of their keys."""
+    """Return the SHA-256 of JSON values, independent of the order of their keys."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 

@@ -62,13 +62,13 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 2000) -> str:
-    """Give `text` as one printable line of at most `limit` characters."""
+    """Return `text` as one printable line of at most `limit` characters."""
     line = printable(" ".join(text[: limit * 8].split()))
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def markdown_text(text: str) -> str:
-    """Give `text` as one line that Markdown renders literally."""
+    """Return `text` as one line that Markdown renders literally."""
     escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text, limit=10_000))
     return _BLOCK_OPENER.sub(r"\1\\", escaped, count=1)
 

@@ -66,6 +66,6 @@ def verdict_status(
     plugins: Iterable[object] = (),
     **settings: object,
 ) -> tuple[SecondOpinion, ...]:
-    """Give each finding's standing result for this session, branch and working tree."""
+    """Return each finding's standing result for this session, branch and working tree."""
     workspace = open_workspace(Registry(plugins), Tree.at(cwd), config, settings)
     return gate.status(gate.open_journal(workspace, session))

@@ -92,19 +92,19 @@ def prescreen(
 def load_run(
     run: StrPath | None = None, *, cwd: StrPath | None = None, config: StrPath | None = None
 ) -> RunResult:
-    """Give the result of a saved run, by default the latest."""
+    """Return the result of a saved run, by default the latest."""
     return RunFolder.find(open_workspace(Registry(), Tree.at(cwd), config), run).result()
 
 
 def load_settings(
     *, cwd: StrPath | None = None, config: StrPath | None = None, **settings: object
 ) -> Settings:
-    """Give the settings that a review in `cwd` would have."""
+    """Return the settings that a review in `cwd` would have."""
     return open_workspace(Registry(), Tree.at(cwd), config, settings).settings
 
 
 def render(result: RunResult, format: str = "text") -> str:
-    """Give a report in any installed format."""
+    """Return a report in any installed format."""
     return click.unstyle(Registry().build("report_formats", format).render(result))
 
 

@@ -32,7 +32,7 @@ _COMMANDS = {
     "issues": "Manage the learning memory.",
     "config": "Write or show the settings.",
     "auth": "Keep API keys in the keyring.",
-    "doctor": "Say which models are usable, and how to mend the rest.",
+    "doctor": "Say which models are usable, and how to fix the rest.",
     "skills": "Install Quorum's skills for coding agents.",
     "hook": "Entry points for coding agents' hooks.",
 }

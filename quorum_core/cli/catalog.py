@@ -101,7 +101,7 @@ def catalog(
 
 
 def source_of(workspace: Workspace, kind: str, reference: str) -> Document:
-    """Give the file of a rubric or critic that is known to load."""
+    """Return the file of a rubric or critic that is known to load."""
     if names_a_file(reference):
         return workspace.tree.required_policy(reference, "File")
     name = reference if reference in workspace.registry.names(kind) else reference.lower()

@@ -84,7 +84,7 @@ def show_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 def stated_reason(workspace: Workspace, reason: str) -> str:
-    """Give a --reason as it may be stored: not empty, and without credentials."""
+    """Return a --reason as it may be stored: not empty, and without credentials."""
     if not reason.strip():
         raise click.UsageError("--reason must say why.")
     return Screener(workspace.registry, workspace.settings).mask_text(reason.strip())

@@ -14,7 +14,7 @@ from quorum_core.text import one_line
 @common.config_option
 @common.format_option("text", "json")
 def command(config: str | None, output_format: str) -> int:
-    """Say which models are usable, and how to mend the rest. Makes no paid call.
+    """Say which models are usable, and how to fix the rest. Makes no paid call.
 
     The exit code is 1 if a model that reviews would call is unusable, or a plugin is broken.
     """

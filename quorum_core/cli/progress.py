@@ -21,7 +21,7 @@ _FEW_FILES = 10
 
 @contextmanager
 def progress(verbose: bool) -> Iterator[Listener]:
-    """Give a listener. With `verbose` it prints every message and holds back no warning."""
+    """Return a listener. With `verbose` it prints every message and holds back no warning."""
     display = _Display(verbose)
     try:
         yield display.show

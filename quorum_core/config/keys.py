@@ -14,7 +14,7 @@ _handed_out: set[str] = set()
 
 
 def find_key(config: ModelConfig, *, vendor_env: str, vendor_url: str) -> str | None:
-    """Give the key for a `models:` entry, or None.
+    """Return the key for a `models:` entry, or None.
 
     `api_key_env` decides if it is set. Otherwise the keyring is asked under the entry's name.
     The vendor's own key, in `vendor_env` or under the adapter's name in the keyring, is used only

@@ -43,11 +43,11 @@ class Tree:
         return cls(folder, root or folder, root is not None)
 
     def name(self, path: Path) -> str:
-        """Give a path as messages show it."""
+        """Return a path as messages show it."""
         return display_path(path, self.root) if path.is_relative_to(self.root) else str(path)
 
     def locate(self, setting: str) -> Path:
-        """Give the path in a setting. One in the tree may not leave it through a link."""
+        """Return the path in a setting. One in the tree may not leave it through a link."""
         path = self.root / setting
         if path.is_relative_to(self.root) and not is_inside(path, self.root):
             raise QuorumError(f"{self.name(path)} leaves the tree through a symbolic link.")
@@ -129,7 +129,7 @@ def _personal_layers(
     config: str | os.PathLike[str] | None = None,
     flags: Mapping[str, object] | None = None,
 ) -> tuple[list[Layer], list[Layer]]:
-    """Give the user's own layers: those beneath the project's file, and those above it."""
+    """Return the user's own layers: those beneath the project's file, and those above it."""
     path = user_file()
     user = [make_layer(read_document(path), path.parent)] if path.exists() else []
     stronger = []

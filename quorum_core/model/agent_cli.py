@@ -84,7 +84,7 @@ class AgentCli(abc.ABC):
 
     @abc.abstractmethod
     def check_login(self, scratch: Path) -> Failure | None:
-        """Give the failure that every call would meet, as far as that shows without one."""
+        """Return the failure that every call would meet, as far as that shows without one."""
 
     @abc.abstractmethod
     def ask(self, task: Task, scratch: Path, deadline: float) -> Answer | Failure:
@@ -117,7 +117,7 @@ class AgentCli(abc.ABC):
         return self._with_remedy(outcome) if isinstance(outcome, Failure) else outcome
 
     def environment(self, *, without: Sequence[str] = ()) -> dict[str, str]:
-        """Give this process's variables, less the calling agent's and those with these prefixes."""
+        """Return the environment, less the calling agent's variables and these prefixes."""
         dropped = (*_CALLER_VARIABLES, *without)
         return {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
 

@@ -22,7 +22,7 @@ _ALIASES = {"anthropic": "claude", "google": "gemini", "meta": "llama", "xai": "
 
 
 def model_family(model: str) -> str | None:
-    """Give the family that a model id names, such as `claude`, `openai` or `qwen`, or None."""
+    """Return the family that a model id names, such as `claude`, `openai` or `qwen`, or None."""
     # Gateways put a route in front, as in `openai/claude-opus`, so the last part decides.
     name = model.lower().rsplit("/", 1)[-1]
     for family, pattern in _PATTERNS.items():
@@ -32,6 +32,6 @@ def model_family(model: str) -> str | None:
 
 
 def canonical_family(name: str) -> str:
-    """Give one spelling for a family, so that `codex`, `GPT` and `openai` are the same one."""
+    """Return one spelling for a family, so that `codex`, `GPT` and `openai` are the same one."""
     name = name.strip().lower()
     return _ALIASES.get(name) or model_family(name) or name

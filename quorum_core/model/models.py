@@ -68,7 +68,7 @@ class Model:
         )
 
     def family_of(self, answered_as: str | None) -> str | None:
-        """Give the family that answered. Where the reply names a known model, that decides."""
+        """Return the family that answered. Where the reply names a known model, that decides."""
         return (model_family(answered_as) if answered_as else None) or self.family
 
 
@@ -90,7 +90,7 @@ class Models:
         return registry
 
     def config(self, name: str) -> ModelConfig:
-        """Give the entry with its adapter's defaults filled in."""
+        """Return the entry with its adapter's defaults filled in."""
         entries = self.settings.models
         base, _, model_id = (name, "", "") if name in entries else name.partition(":")
         entry = entries.get(base) or ModelConfig(name=base, adapter=base)

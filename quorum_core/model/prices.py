@@ -7,7 +7,7 @@ _SAMPLE = 1000
 
 
 def list_price(url: str, model: str) -> Price | None:
-    """Give what the provider at `url` charges. A model's name alone says nothing about that."""
+    """Return what the provider at `url` charges. A model's name alone says nothing about that."""
     if not url.lower().startswith("https://"):
         return None
     from genai_prices import Usage, calc_price

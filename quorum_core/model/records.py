@@ -89,7 +89,7 @@ class CallLog:
             yield restore(read_stored(path), CallRecord, path)
 
     def records(self) -> Iterator[CallRecord]:
-        """Give every outcome so far, the failed and the outdated too."""
+        """Return every outcome so far, the failed and the outdated too."""
         yield from self.failures()
         yield from filter(None, map(self._record, (self.path / "answers").glob("*.json")))
 

@@ -41,7 +41,7 @@ _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_unambiguous)
 
 
 def read_json(text: str, accept: Callable[[Any], bool]) -> Any:
-    """Give the one top-level JSON value in `text` that `accept` takes.
+    """Return the one top-level JSON value in `text` that `accept` takes.
 
     It may stand in a fence, after prose or after a thinking block. A value inside cut-off JSON
     is never taken, and neither is one of two that differ: either could hide a finding.

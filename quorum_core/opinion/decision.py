@@ -29,7 +29,7 @@ def decide(
     after_streak: bool = False,
     earlier: Collection[Assessment] = (),
 ) -> Decision:
-    """Give the state. `earlier` is what was said of the same finding under the other intent."""
+    """Return the state. `earlier` is what was said of the same finding under the other intent."""
     said = {judgement.assessment for judgement in hearing.judgements}
     required = None
     if intent is Intent.CONFIRM or (intent is Intent.DISMISS and said == {"valid"}):

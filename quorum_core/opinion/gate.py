@@ -24,7 +24,7 @@ def open_journal(workspace: Workspace, session: str | None) -> Journal:
 
 
 def status(journal: Journal) -> tuple[SecondOpinion, ...]:
-    """Give the standing results. Drift that this notices ends the candidate for good."""
+    """Return the standing results. Drift that this notices ends the candidate for good."""
     ledger = journal.read()
     if ledger == EMPTY:
         return ()

@@ -110,7 +110,7 @@ class Packet:
 
 
 def _window(file: MaskedFile, line: int, tokens: int) -> int:
-    """Give the first line to show, so that `line` is among those that fit."""
+    """Return the first line to show, so that `line` is among those that fit."""
     if len(fitting(numbered(file, range(1, len(file.lines) + 1)), tokens)) == len(file.lines):
         return 1
     line = min(line, len(file.lines))

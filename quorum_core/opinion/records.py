@@ -179,7 +179,7 @@ class Ledger:
         return {attempt.intent: attempt for attempt in self.attempts if attempt.case == case}
 
     def candidate(self, session: str) -> Attempt | None:
-        """Give the one dismissal, if any, that awaits this session's person."""
+        """Return the one dismissal, if any, that awaits this session's person."""
         waiting = (a for a in self.attempts if a.state is State.DISMISS_CANDIDATE)
         return next((a for a in waiting if a.identity.session == session), None)
 

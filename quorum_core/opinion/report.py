@@ -126,7 +126,7 @@ def report(attempt: Attempt) -> SecondOpinion:
 
 
 def summarise(state: str, judgements: Sequence[Judgement], reason: str) -> Opinion:
-    """Give the short form that a review shows beside a finding."""
+    """Return the short form that a review shows beside a finding."""
     return Opinion(
         state=state,
         confidence=_confidence(judgements),

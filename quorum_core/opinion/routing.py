@@ -25,7 +25,7 @@ class Route:
 
 
 def canonical_origin(origin: str) -> str:
-    """Give a family, `user`, `unknown` or `tool`."""
+    """Return a family, `user`, `unknown` or `tool`."""
     name = canonical_family(origin)
     return TOOL if name in _TOOL_NAMES else name
 
@@ -60,7 +60,7 @@ class Router:
         return self._choose(origin, self._candidates(origin), barred, 2 if family == UNKNOWN else 1)
 
     def again(self, origin: str, verifiers: dict[str, str], barred: tuple[str, ...]) -> Route:
-        """Give the verifiers of an earlier attempt, which a rebuttal may not swap for others."""
+        """Return the verifiers of an earlier attempt, which a rebuttal may not swap for others."""
         route = self._choose(canonical_origin(origin), list(verifiers), barred, len(verifiers))
         if not route.problem and {model.name: model.id for model in route.models} != verifiers:
             names = ", ".join(verifiers.values())

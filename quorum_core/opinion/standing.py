@@ -25,7 +25,7 @@ class Standing:
 
 
 def current_opinions(workspace: Workspace, *, staged: bool = False) -> Mapping[str, Standing]:
-    """Give the results for this session, branch and fingerprint, by finding id. Writes nothing.
+    """Return the results for this session, branch and fingerprint, by finding id. Writes nothing.
 
     The verifier read the working tree. Under `staged`, a result that rests on a file which the
     index does not hold as it is there says nothing about what is reviewed, and is left out.

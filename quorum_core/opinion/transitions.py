@@ -150,7 +150,7 @@ def clear(ledger: Ledger, session: str, reason: str, now: str) -> Ledger:
 
 
 def standing(ledger: Ledger, identity: Identity) -> list[Attempt]:
-    """Give each finding's latest result. A clarification stands only where there is no other."""
+    """Return each finding's latest result. A clarification stands only where there is no other."""
     latest: dict[str, Attempt] = {}
     for attempt in (a for a in ledger.attempts if a.identity == identity):
         if attempt.intent is not Intent.CLARIFY or attempt.subject.key not in latest:
@@ -159,7 +159,7 @@ def standing(ledger: Ledger, identity: Identity) -> list[Attempt]:
 
 
 def checked(attempt: Attempt) -> Attempt:
-    """Give the attempt, as ACTIVE if it is a dismissal whose evidence has been altered."""
+    """Return the attempt, as ACTIVE if it is a dismissal whose evidence has been altered."""
     if attempt.state.dismisses and not attempt.evidence_holds:
         return attrs.evolve(attempt, state=State.ACTIVE, reason=EVIDENCE_CHANGED)
     return attempt
@@ -193,7 +193,7 @@ def _make_way(ledger: Ledger, attempt: Attempt, now: str) -> Ledger:
 
 
 def _rival(ledger: Ledger, attempt: Attempt) -> Attempt | None:
-    """Give the attempt, from any session, that asked the same question under the other intent."""
+    """Return the attempt, from any session, that asked the same question under the other intent."""
     other = {Intent.CONFIRM: Intent.DISMISS, Intent.DISMISS: Intent.CONFIRM}.get(attempt.intent)
     return ledger.attempts_at(attempt.case).get(other) if other else None
 

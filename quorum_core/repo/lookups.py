@@ -80,7 +80,7 @@ def show_file(file: MaskedFile, tokens: int, start: int = 1, end: int | None = N
 
 
 def fitting(lines: Iterable[str], tokens: int) -> list[str]:
-    """Give the leading lines that fit, with very long ones cut short."""
+    """Return the leading lines that fit, with very long ones cut short."""
     kept = []
     for line in lines:
         if len(line) > _MAX_LINE:

@@ -63,7 +63,7 @@ class QuoteIndex:
         return "".join(pieces), list(itertools.accumulate(map(len, pieces)))
 
     def locate(self, quote: str, near: int | None = None) -> Span | str:
-        """Give the occurrence nearest to line `near`, or the reason why `quote` is no evidence."""
+        """Return the occurrence nearest to line `near`, or why `quote` is no evidence."""
         if not quote.strip():
             return NO_EVIDENCE
         readings = list(dict.fromkeys(_readings(quote.replace("\r\n", "\n"))))
@@ -81,7 +81,7 @@ class QuoteIndex:
         return reason
 
     def _matches(self, parts: list[str], near: int | None) -> list[tuple[int, int]]:
-        """Give where each part stands, in order, for the best place at which all of them do."""
+        """Return where each part stands, in order, for the best place at which all of them do."""
         places = [list(itertools.islice(self._find(part), _MAX_OCCURRENCES)) for part in parts]
         best: list[tuple[int, int]] = []
         best_score = None
@@ -152,7 +152,7 @@ def _is_unspaced(character: str) -> bool:
 
 
 def _narrow(source: str, part: str) -> str:
-    """Give the matched lines or, where they are very long, the stretch of them that matched."""
+    """Return the matched lines or, where they are very long, the stretch of them that matched."""
     if len(source) <= _MAX_SHOWN:
         return source.strip()
     opening = r"\s*".join(map(re.escape, _flatten(part).replace(" ", "")[:60]))
@@ -162,7 +162,7 @@ def _narrow(source: str, part: str) -> str:
 
 
 def _readings(quote: str) -> Iterator[str]:
-    """Give the quote as it is, then without each wrapping that models add."""
+    """Return the quote as it is, then without each wrapping that models add."""
     quote = quote.strip()
     for _ in range(3):
         yield quote

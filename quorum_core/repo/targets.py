@@ -175,7 +175,7 @@ def _folder(workspace: Workspace, folder: Path) -> list[Target | Skipped]:
 
 
 def untracked(workspace: Workspace, scope: str = ".") -> list[Target | Skipped]:
-    """Give the unignored files that Git does not track, without tools' folders and Quorum's."""
+    """Return the unignored files that Git does not track, without tools' folders and Quorum's."""
     root = workspace.tree.root
     verdicts: dict[Path, Skipped | bool] = {}
     entries: dict[str, Target | Skipped] = {}
@@ -196,7 +196,7 @@ def untracked(workspace: Workspace, scope: str = ".") -> list[Target | Skipped]:
 
 
 def _left_out(workspace: Workspace, folder: Path) -> Skipped | bool:
-    """Give True for a folder that is left out silently, or the skip that lists it."""
+    """Return True for a folder that is left out silently, or the skip that lists it."""
     root = workspace.tree.root
     is_run = folder.parent == root / workspace.settings.output_dir and (folder / "tasks").is_dir()
     if folder.name in (".git", *OWN_FOLDERS) or is_run:

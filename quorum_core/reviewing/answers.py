@@ -32,7 +32,7 @@ class Malformed:
 
 
 def read_answer(text: str) -> list[Stated | Malformed]:
-    """Give each entry of an answer. Raise `BrokenReplyError` if the whole is no answer."""
+    """Return each entry of an answer. Raise `BrokenReplyError` if the whole is no answer."""
     value = read_json(text, _is_answer)
     entries = value["findings"] if isinstance(value, dict) else value
     if len(entries) > MAX_FINDINGS:

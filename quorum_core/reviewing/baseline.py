@@ -60,7 +60,7 @@ class Baseline:
         return entry if entry and finding.severity.rank <= entry.severity.rank else None
 
     def pruned(self, result: RunResult, *, whole_files: bool) -> Iterator[Accepted]:
-        """Give the entries that `result` does not show to be gone, under their present paths."""
+        """Return the entries that `result` does not show to be gone, under their present paths."""
         found = [f for a in result.artifacts for f in (*a.findings, *a.suppressed)]
         ids = {finding.id for finding in found}
         moved = {finding.anchor: finding for finding in found if finding.id not in self._by_id}

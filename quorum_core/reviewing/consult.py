@@ -113,7 +113,7 @@ def _repair_request(repairable: Sequence[tuple[Stated, Rejected]]) -> str:
 def _corrections(
     question: Question, outcome: Answer | Failure, accepted: Sequence[Grounded]
 ) -> list[Grounded] | str:
-    """Give the newly grounded findings of a repair, or the reason why it is unusable."""
+    """Return the newly grounded findings of a repair, or the reason why it is unusable."""
     if isinstance(outcome, Failure):
         return outcome.message
     try:

@@ -70,7 +70,7 @@ class CriticDefinition:
     """Of equally severe reports of one defect, that of the lowest order is shown."""
 
     def criteria(self, rubric: Rubric) -> list[Criterion]:
-        """Give the criteria whose id, category or text has a word that starts with a keyword."""
+        """Return the criteria whose id, category or text has a word that starts with a keyword."""
         if not self.rubric_keywords or "*" in self.rubric_keywords:
             return list(rubric.criteria)
         return list(_matching(self.rubric_keywords, rubric.criteria))

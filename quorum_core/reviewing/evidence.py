@@ -82,7 +82,7 @@ def ground_at_line(claim: Claim, source: Source, critic: str) -> Grounded | Reje
 
 
 def line_span(source: Source, line: int) -> Span:
-    """Give a line as a quote. An error at a blank line, or at the end, quotes the text before."""
+    """Return a line as a quote. An error at a blank line, or at the end, quotes the text before."""
     number = min(max(line, 1), len(source.lines))
     while number > 1 and not source.lines[number - 1].strip():
         number -= 1

@@ -18,7 +18,7 @@ _MAX_COMPARISONS = 50
 
 
 def merge(findings: Iterable[Grounded]) -> list[Grounded]:
-    """Give one finding for each defect, whatever the order in which they arrived."""
+    """Return one finding for each defect, whatever the order in which they arrived."""
     groups: list[list[Grounded]] = []
     open_groups: list[list[Grounded]] = []
     for finding in sorted(findings, key=_position):
@@ -52,7 +52,7 @@ def _overlaps(group: list[Grounded], finding: Grounded) -> bool:
 
 
 def _affinity(group: list[Grounded], finding: Grounded) -> float:
-    """Give how well a finding fits a group, or 0 if it is another concern."""
+    """Return how well a finding fits a group, or 0 if it is another concern."""
     members = group[:_MAX_COMPARISONS]
     siblings = [member for member in members if member.critic == finding.critic]
     return max(_fit(member, finding) for member in siblings or members)

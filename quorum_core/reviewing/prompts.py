@@ -84,7 +84,7 @@ class Brief:
 def plan(
     source: Source, seats: Sequence[Seat], brief: Brief
 ) -> tuple[list[Question], dict[str, str]]:
-    """Give the questions, and for each critic that cannot be asked, the reason."""
+    """Return the questions, and for each critic that cannot be asked, the reason."""
     questions: list[Question] = []
     unaskable: dict[str, str] = {}
     for model in dict.fromkeys(seat.model for seat in seats):
@@ -132,7 +132,7 @@ def _frame(seat: Seat, brief: Brief) -> tuple[str, str, str]:
 
 
 def present(source: Source, rows: Sequence[Row], part: str = "") -> str:
-    """Give numbered lines inside a delimiter, after fixed text that says what they are."""
+    """Return numbered lines inside a delimiter, after fixed text that says what they are."""
     change = source.change
     listing = ["-|"] if change and 0 in change.deletions and rows and rows[0][0] == 1 else []
     for number, text in rows:

@@ -17,7 +17,7 @@ def _cost(row: Row) -> int:
 
 
 def split(lines: Sequence[str], budget: int) -> list[list[Row]]:
-    """Give parts of at most `budget` tokens. Each starts with the end of the one before."""
+    """Return parts of at most `budget` tokens. Each starts with the end of the one before."""
     parts: list[list[Row]] = [[]]
     used = 0
     for number, line in enumerate(lines, start=1):

@@ -47,7 +47,7 @@ class VerdictRules:
         return Verdict.PASS
 
     def hit_severity(self, rule: str, kind: str) -> Severity | None:
-        """Give None for a hit that does not feed the verdict."""
+        """Return None for a hit that does not feed the verdict."""
         return self.prescreen.get(f"{rule}/{kind}".upper()) or self.prescreen.get(rule.upper())
 
     def is_fed_by(self, rule: str) -> bool:
@@ -105,7 +105,7 @@ def verdict_under(status: Status, verdict: Verdict | None) -> Verdict | None:
 def combine(
     artifacts: Sequence[ArtifactResult], skipped: Sequence[Skipped], *, pending: bool = False
 ) -> tuple[Verdict | None, Status]:
-    """Give a batch its worst verdict and its worst status."""
+    """Return a batch's worst verdict and its worst status."""
     statuses = {a.status for a in artifacts}
     # An empty file needs no critic, so it is no sign that any critic works.
     asked = {a.status for a in artifacts if a.critics or a.status is not Status.COMPLETE}

@@ -70,7 +70,7 @@ class Package:
             )
 
     def files(self) -> dict[str, str]:
-        """Give each file's text by its path in the package."""
+        """Return each file's text by its path in the package."""
         files = {}
         for folder in (_TEMPLATES / "common", _TEMPLATES / self.kind):
             for template in folder.rglob("*.tmpl"):

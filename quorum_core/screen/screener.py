@@ -87,7 +87,7 @@ class Screener:
         return Screened(masked, tuple(results), counted, changed, self._unsafe(outcomes))
 
     def mask(self, artifact: Artifact) -> str:
-        """Give the artifact's text without its credentials, or raise if that cannot be done."""
+        """Return the artifact's text without its credentials, or raise if that cannot be done."""
         may_mask = [name for name, spec in self.specs.items() if spec.masks is not False]
         outcomes = self._run_all(may_mask, artifact)
         if unsafe := self._unsafe(outcomes):
@@ -156,7 +156,7 @@ class _IgnoreComments:
         return b"quorum:" in self._artifact.text.encode("ascii", "replace").lower()
 
     def silenced(self, rule: str, hits: Sequence[Hit]) -> set[int]:
-        """Give the lines of `hits` on which a comment names `rule`."""
+        """Return the lines of `hits` on which a comment names `rule`."""
         if not hits or not self._any:
             return set()
         return {line for line in {hit.line for hit in hits} if rule.upper() in self._named(line)}

@@ -19,7 +19,7 @@ _OWN_HOOK = re.compile(rf".+ -P -m quorum_core {_HOOK_ARGUMENTS}")
 
 
 def own_command() -> str:
-    """Give a shell command for this very Quorum, whatever `quorum` means on the agent's PATH."""
+    """Return a shell command for this very Quorum, whatever `quorum` means on the agent's PATH."""
     # Without -P a folder named quorum_core in the reviewed tree would be imported and run.
     return shlex.join([Path(sys.executable).as_posix(), "-P", "-m", "quorum_core"])
 
@@ -75,7 +75,7 @@ class Agent:
 
 
 def agents_in(project: Path | None) -> dict[str, Agent]:
-    """Give each agent's places in a project, or else in the user's home."""
+    """Return each agent's places in a project, or else in the user's home."""
     if project:
         # Claude's settings.json is shared with the team, and the hook names this machine's Python.
         places = {

@@ -35,7 +35,7 @@ class KeySlot:
 
 
 def key_slots(workspace: Workspace) -> dict[str, KeySlot]:
-    """Give each adapter that takes an API key, and each `models:` entry that uses one."""
+    """Return each adapter that takes an API key, and each `models:` entry that uses one."""
     adapters = workspace.registry.entries("model_adapters")
     variables = {name: spec.key_env for name, spec in adapters if spec.key_env}
     slots = {name: KeySlot(name=name, variable=variable) for name, variable in variables.items()}
@@ -48,7 +48,7 @@ def key_slots(workspace: Workspace) -> dict[str, KeySlot]:
 
 
 def writable_slot(workspace: Workspace, name: str) -> KeySlot:
-    """Give the slot called `name`, or say why a key stored there would never be used."""
+    """Return the slot called `name`, or say why a key stored there would never be used."""
     slots = key_slots(workspace)
     slot = slots.get(name)
     if slot is None:
@@ -77,7 +77,7 @@ def has_keyring() -> bool:
 
 
 def clean_key(data: bytes) -> str:
-    """Give the key in what was typed or piped."""
+    """Return the key in what was typed or piped."""
     if len(data) > MAX_KEY_BYTES:
         raise QuorumError(f"That is over {MAX_KEY_BYTES:,} bytes, too long for a key.")
     key = decode(data, "The key")[0].strip()

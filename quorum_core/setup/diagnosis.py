@@ -1,4 +1,4 @@
-"""What works on this machine, and how to mend what does not."""
+"""What works on this machine, and how to fix what does not."""
 
 import attrs
 
@@ -89,7 +89,7 @@ def _no_model(usable: list[ModelHealth], health: list[ModelHealth]) -> str:
     if usable:
         remedy = f"Run `quorum config init --model {usable[0].name}`."
     elif health:
-        remedy = "Mend one of the models, then run `quorum config init`."
+        remedy = "Fix one of the models, then run `quorum config init`."
     else:
         remedy = 'Install a model plugin from a clone of Quorum: pip install ".[claude]"'
     return f"No model is chosen, so reviews run offline. {remedy}"

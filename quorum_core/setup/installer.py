@@ -34,7 +34,7 @@ class FileAction:
 
 
 def plan(names: Sequence[str], project: Path | None, *, remove: bool = False) -> list[FileAction]:
-    """Give what must change for the named agents, in a project or else in the user's home."""
+    """Return what must change for the named agents, in a project or else in the user's home."""
     everyone = agents_in(project)
     chosen = [everyone[name] for name in dict.fromkeys(names)]
     # Codex and Copilot read one folder, and a user may have linked Claude's to it.
@@ -101,7 +101,7 @@ def _sealed(body: str) -> str:
 
 
 def _own_text(path: Path) -> str | None:
-    """Give a skill's text if Quorum wrote it and nobody has edited it since."""
+    """Return a skill's text if Quorum wrote it and nobody has edited it since."""
     text, _ = decode(read_bytes(path), str(path))
     body = text.rpartition(_SEAL.partition("{}")[0])[0]
     return text if _sealed(body).split() == text.split() else None
@@ -120,7 +120,7 @@ def _edit_hooks(agent: Agent, remove: bool) -> Iterator[FileAction]:
         value = agent.without_hook(document) if remove else agent.with_hook(document)
     except QuorumError as error:
         cause = str(error).rstrip(".")
-        raise QuorumError(f"{cause}. Nothing was changed: mend that file first.") from None
+        raise QuorumError(f"{cause}. Nothing was changed: fix that file first.") from None
     if value == document.value:
         if not remove:
             yield FileAction(path, "keep")

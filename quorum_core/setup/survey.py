@@ -24,7 +24,7 @@ class ModelHealth:
 
 
 def find_installed(workspace: Workspace) -> dict[str, str]:
-    """Give the models that seem to be set up, each with the sign of it, the likeliest first."""
+    """Return the models that seem to be set up, each with the sign of it, the likeliest first."""
     found = dict.fromkeys(workspace.settings.models, "in the settings")
     specs: list[AdapterSpec] = [spec for _, spec in workspace.registry.entries("model_adapters")]
     # A subscription that is already paid for comes before a key that is billed by the call.
@@ -41,13 +41,13 @@ def find_installed(workspace: Workspace) -> dict[str, str]:
 
 
 def named_in_settings(workspace: Workspace) -> list[str]:
-    """Give the models that every review would call."""
+    """Return the models that every review would call."""
     settings = workspace.settings
     return list(dict.fromkeys(filter(None, [settings.model, *settings.critic_models.values()])))
 
 
 def known_models(workspace: Workspace) -> list[str]:
-    """Give every name worth checking. `host` and a bare `command` have nothing to check."""
+    """Return every name worth checking. `host` and a bare `command` have nothing to check."""
     settings = workspace.settings
     verifiers = [name for names in settings.verifiers.values() for name in names]
     adapters = [n for n in workspace.registry.names("model_adapters") if n not in (HOST, "command")]

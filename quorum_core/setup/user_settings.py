@@ -86,7 +86,7 @@ def _with_model(document: Document, model: str) -> str:
 
 
 def _model_key(settings: dict[str, Any]) -> str:
-    """Give the file's own spelling, such as `Model`."""
+    """Return the file's own spelling, such as `Model`."""
     return str(fold_keys({key: key for key in settings}).get("model", "model"))
 
 
@@ -109,7 +109,7 @@ def _rewritten(text: str, model: str) -> str:
 
 
 def shown_settings(workspace: Workspace) -> dict[str, dict[str, Any]]:
-    """Give each setting's value and source, with anything that may be a secret masked."""
+    """Return each setting's value and source, with anything that may be a secret masked."""
     values = attrs.asdict(workspace.settings)
     del values["format"]
     values["models"] = {name: _as_written(entry) for name, entry in values["models"].items()}

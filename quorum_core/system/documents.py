@@ -55,7 +55,7 @@ class Document:
         return QuorumError(": ".join(filter(None, (place, field.lstrip("."), message))))
 
     def line_of(self, path: FieldPath) -> int | None:
-        """Give the line of a field, or of the nearest enclosing one that exists."""
+        """Return the line of a field, or of the nearest enclosing one that exists."""
         if not self.text or len(self.text) > MAX_YAML_BYTES:
             return None
         try:

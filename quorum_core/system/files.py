@@ -55,7 +55,7 @@ def is_inside(path: Path, root: Path) -> bool:
 
 
 def display_path(path: Path, root: Path) -> str:
-    """Give `path` as results show it: relative to `root`, with forward slashes."""
+    """Return `path` as results show it: relative to `root`, with forward slashes."""
     try:
         return Path(os.path.relpath(path, root)).as_posix()
     except ValueError:  # another drive on Windows

@@ -65,7 +65,7 @@ def _run(
 
 
 def git_line(root: Path, *arguments: str) -> str | None:
-    """Give the one line that a query prints, or None if Git says no."""
+    """Return the one line that a query prints, or None if Git says no."""
     try:
         return os.fsdecode(run_git(root, *arguments)).rstrip("\r\n")
     except GitError:
@@ -73,7 +73,7 @@ def git_line(root: Path, *arguments: str) -> str | None:
 
 
 def git_paths(root: Path, *arguments: str) -> list[str]:
-    """Give the fields of a command that was asked for `-z` output."""
+    """Return the fields of a command that was asked for `-z` output."""
     return [os.fsdecode(field) for field in run_git(root, *arguments).split(b"\0") if field]
 
 
@@ -88,7 +88,7 @@ def is_tracked(root: Path, path: str) -> bool:
 
 
 def read_blob(root: Path, revision: str, path: str) -> bytes | None:
-    """Give a file's content at a commit, or None if it is not there."""
+    """Return a file's content at a commit, or None if it is not there."""
     try:
         return run_git(root, "cat-file", "blob", f"{revision}:{path}")
     except GitError:

@@ -9,7 +9,7 @@ from typing import Any
 
 
 def own_process_group() -> dict[str, Any]:
-    """Give the `Popen` arguments that put a child in a process group of its own."""
+    """Return the `Popen` arguments that put a child in a process group of its own."""
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
@@ -25,7 +25,7 @@ def kill_process_group(pid: int) -> None:
 
 
 def termination_signals() -> list[signal.Signals]:
-    """Give the signals, besides Ctrl-C, that ask a program to stop."""
+    """Return the signals, besides Ctrl-C, that ask a program to stop."""
     if sys.platform == "win32":
         return [signal.SIGTERM, signal.SIGBREAK]
     return [signal.SIGTERM, signal.SIGHUP]

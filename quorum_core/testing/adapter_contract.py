@@ -37,7 +37,7 @@ class Backend(Protocol):
 
 
 def sample_task(**changes: Any) -> Task:
-    """Give a small task. `changes` replace its fields."""
+    """Return a small task. `changes` replace its fields."""
     task = Task(
         key="0" * 32,
         critic="correctness",

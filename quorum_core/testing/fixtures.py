@@ -10,7 +10,7 @@ from quorum_core.testing import Project
 
 @pytest.fixture
 def project(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Project:
-    """Give a scratch project, and move this process into it so that `review()` sees the same."""
+    """Return a scratch project, and move this process into it so that `review()` sees the same."""
     scratch = Project(tmp_path)
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):

@@ -38,7 +38,7 @@ _FORGED = re.compile(r"^\s*::(error::forged|stop-commands|add-mask)|##(vso)?\[",
 
 
 def sample_result(text: str = HOSTILE) -> RunResult:
-    """Give a run that uses every field, with `text` wherever a file, model or user has a say."""
+    """Return a run that uses every field, with `text` wherever a file, model or user has a say."""
     finding = Finding(
         id="5f1c0a7e93b2",
         severity=Severity.CRITICAL,
@@ -103,7 +103,7 @@ def sample_result(text: str = HOSTILE) -> RunResult:
 
 
 def clean_result(status: Status = Status.COMPLETE) -> RunResult:
-    """Give a run of one file with no findings, whose critics fared as `status` says."""
+    """Return a run of one file with no findings, whose critics fared as `status` says."""
     returned = {Status.COMPLETE: 4, Status.DEGRADED: 3, Status.PARTIAL: 1}.get(status, 0)
     critics = tuple(
         CriticResult(name=name, status="returned", model="model-1")

@@ -11,7 +11,7 @@ from quorum_core.task import Answer, Failure, Task
 
 
 def finding(quote: str, severity: str = "HIGH", **fields: object) -> dict[str, object]:
-    """Give one finding as a model would write it."""
+    """Return one finding as a model would write it."""
     return {
         "severity": severity,
         "description": "The input is used without any check.",

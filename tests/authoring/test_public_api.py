@@ -25,7 +25,7 @@ SOURCE = "total = eval(input())\n"
 
 
 def imported_by(source):
-    """Give the dotted name of everything that `source` takes from the core."""
+    """Return the dotted name of everything that `source` takes from the core."""
     names = set()
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and not node.level:
@@ -39,7 +39,7 @@ def imported_by(source):
 
 @pytest.fixture(scope="module")
 def imported():
-    """Give what the plugins, the worked packages and the generated packages import."""
+    """Return what the plugins, the worked packages and the generated packages import."""
     files = [*ROOT.glob("plugins/*/src/**/*.py"), *ROOT.glob("docs/examples/*/[st]*/**/*.py")]
     sources = [file.read_text("utf-8") for file in files]
     for kind in KINDS:

@@ -204,7 +204,7 @@ def test_an_evaluation_and_a_comparison(project, printed):
 
 
 def shipped_files():
-    """Give the YAML files of the core, the worked packages and the generated ones."""
+    """Return the YAML files of the core, the worked packages and the generated ones."""
     patterns = ("rubrics/*", "critics/*", "quorum_core/reviewing/*", "docs/examples/*/src/**/*")
     files = [file for pattern in patterns for file in ROOT.glob(f"{pattern}.yaml")]
     texts = {file.relative_to(ROOT).as_posix(): file.read_text("utf-8") for file in files}

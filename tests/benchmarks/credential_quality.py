@@ -37,7 +37,7 @@ def install_peer(folder):
 
 
 def scan_with_quorum(folder):
-    """Give each file's lines with a hit, and the CPU seconds, reading and decoding included."""
+    """Return each file's lines with a hit, and the CPU seconds, reading and decoding included."""
     rule, started, found = Credentials(), time.process_time(), {}
     for file in folder.rglob("*"):
         if file.is_file():
@@ -48,7 +48,7 @@ def scan_with_quorum(folder):
 
 
 def scan_with_peer(program, folder):
-    """Give the same for detect-secrets. Its start-up is in the seconds."""
+    """Return the same for detect-secrets. Its start-up is in the seconds."""
     before = os.times()
     done = subprocess.run(
         [program, "--cores", "1", "scan", "--no-verify", "--all-files", "."],
@@ -70,7 +70,7 @@ def write(folder, files):
 
 
 def library_files():
-    """Give the standard library's Python files without its tests."""
+    """Return the standard library's Python files without its tests."""
     root = Path(sysconfig.get_path("stdlib"))
     others = {"test", "tests", "idle_test", "site-packages", "dist-packages"}
     paths = (file.relative_to(root) for file in root.rglob("*.py"))
@@ -78,7 +78,7 @@ def library_files():
 
 
 def measure(detect_secrets=None, count=2000):
-    """Give the figures of both tools. A sample counts as found if its file has any hit."""
+    """Return the figures of both tools. A sample counts as found if its file has any hit."""
     samples = made_up.secrets(SEED, count) + made_up.look_alikes(SEED, count // 2)
     named = {f"{number}/{sample.path}": sample for number, sample in enumerate(samples)}
     totals, library = Counter(sample.kind for sample in samples), library_files()

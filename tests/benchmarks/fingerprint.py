@@ -24,7 +24,7 @@ CHANGED = 100
 
 
 def cpu_time() -> float:
-    """Give the seconds that this process and the children it has waited for have computed."""
+    """Return the seconds that this process and the children it has waited for have computed."""
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 

@@ -52,7 +52,7 @@ def cost(project, *command, env=None, exit_codes=(0,)):
 
 
 def medians(rounds, *actions):
-    """Give each action's median cost. They take turns, so that other load falls on all alike."""
+    """Return each action's median cost. They take turns, so that other load falls on all alike."""
     turns = [[action()[:3] for action in actions] for _ in range(rounds)]
     return [
         Cost(*map(statistics.median, zip(*costs, strict=True)))

@@ -54,7 +54,7 @@ def install(folder):
 
 
 def tokens(requests):
-    """Give the prompt tokens sent, and those left when a shared prefix counts once."""
+    """Return the prompt tokens sent, and those left when a shared prefix counts once."""
     texts = [
         json.dumps(request.body.get("response_format", "")) + request.text for request in requests
     ]

@@ -96,7 +96,7 @@ def worst_rows(project):
 
 
 def measure(detect_secrets=None, parts=PARTS):
-    """Give each row as soon as it is measured."""
+    """Return each row as soon as it is measured."""
     with tempfile.TemporaryDirectory() as scratch:
         project = Project(Path(scratch))
         rows = {

@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="session")
 def clone(tmp_path_factory):
-    """Give a Git repository with this tree's packages, uncommitted changes included."""
+    """Return a Git repository with this tree's packages, uncommitted changes included."""
     source = Machine(tmp_path_factory.mktemp("clone"))
     for pattern in ("pyproject.toml", "README.md", "LICENSE*", ".gitignore"):
         for file in ROOT.glob(pattern):
@@ -23,7 +23,7 @@ def clone(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def wheels(clone, tmp_path_factory):
-    """Give wheels by distribution name. Each is built from its source archive."""
+    """Return wheels by distribution name. Each is built from its source archive."""
     builder = Machine(tmp_path_factory.mktemp("wheels"))
     for folder in (clone, clone / "plugins" / "reports", clone / "plugins" / "git-notes"):
         builder.must("uv", "build", folder, "--out-dir", builder.root)
@@ -32,7 +32,7 @@ def wheels(clone, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def author_environment(wheels, tmp_path_factory):
-    """Give the `bin` of an environment with the core, pip and pytest."""
+    """Return the `bin` of an environment with the core, pip and pytest."""
     owner = Machine(tmp_path_factory.mktemp("author"))
     programs = owner.home / "venv" / "bin"
     owner.must("uv", "venv", programs.parent)

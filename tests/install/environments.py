@@ -87,7 +87,7 @@ def ours(names: set[str]) -> set[str]:
 
 
 def origins(environment: Path) -> dict[str, str | None]:
-    """Give the URL that each of our packages was installed from. One from an index has none."""
+    """Return the URL that each of our packages was installed from. One from an index has none."""
     found = {}
     for folder in environment.glob("lib/*/site-packages/quorum*.dist-info"):
         record = folder / "direct_url.json"

@@ -54,7 +54,7 @@ def core_owner(wheels, tmp_path_factory):
 
 @pytest.fixture
 def core(core_owner, tmp_path):
-    """Give a new user of an environment in which pip has installed the core's wheel alone."""
+    """Return a new user of an environment in which pip has installed the core's wheel alone."""
     return Machine(tmp_path, core_owner.programs)
 
 
@@ -126,7 +126,7 @@ def test_pip_from_a_git_url(clone, wheels, tmp_path):
 
 
 def install_tool(user, *arguments):
-    """Give the tool's environment, and the packages that uv looked for on an index."""
+    """Return the tool's environment, and the packages that uv looked for on an index."""
     log = user.must("uv", "tool", "install", "--verbose", *arguments).stderr
     asked = re.findall(r"(?:request|response|cache entry) for: \S+/([\w.-]+)/$", log, re.M)
     return (user.programs / "quorum").resolve().parents[1], set(asked)

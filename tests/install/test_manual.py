@@ -16,7 +16,7 @@ HOW_TOS = {title: text for title, text in sections("plugins.md").items() if "```
 
 @pytest.fixture
 def author(author_environment, tmp_path):
-    """Give a new user of the shared environment, and uninstall what that user adds."""
+    """Return a new user of the shared environment, and uninstall what that user adds."""
     machine = Machine(tmp_path, author_environment)
     # The tutorial builds in isolation. Here that would only fetch hatchling again each time.
     machine.env["PIP_NO_BUILD_ISOLATION"] = "0"

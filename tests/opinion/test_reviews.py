@@ -35,7 +35,7 @@ def counts(bench, *arguments, **settings):
 
 
 def use_programs(bench, severity):
-    """Give the CLI a critic that reports one finding, beside the bench's verifier."""
+    """Return the CLI a critic that reports one finding, beside the bench's verifier."""
     reply = bench.project.home / "findings"
     reply.write_text(json.dumps({"findings": [finding(QUOTE, severity, description=CLAIM)]}))
     critic = {"adapter": "command", "command": ["cat", str(reply)], "tier2": "claude-program"}

@@ -263,7 +263,7 @@ def test_markdown_has_the_specified_outline():
 
 
 def structure(report: str) -> Iterator[str]:
-    """Give the elements that a CommonMark parser with GitHub's extensions sees."""
+    """Return the elements that a CommonMark parser with GitHub's extensions sees."""
     options = pyromark.Options
     extensions = options.ENABLE_TABLES | options.ENABLE_STRIKETHROUGH | options.ENABLE_MATH
     yield from re.findall(r"</?\w+", pyromark.html(report, options=extensions))

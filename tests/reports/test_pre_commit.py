@@ -19,7 +19,7 @@ UNSAFE = "import os\n\n\ndef clean(name):\n    os.system('rm -r ' + name)\n"
 
 @pytest.fixture(scope="module")
 def hooks(tmp_path_factory):
-    """Give a `repos:` entry for a copy of this tree, and a store where it is installed."""
+    """Return a `repos:` entry for a copy of this tree, and a store where it is installed."""
     source = Project(tmp_path_factory.mktemp("source"))
     for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, source.root)

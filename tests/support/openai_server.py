@@ -55,7 +55,7 @@ HANG = Reply([b""], status=None, pause=3600)
 def completion(
     request: Request, content: object, *, finish_reason: str = "stop", **fields: object
 ) -> Reply:
-    """Give an ordinary answer. `fields` replace the reply's own, such as `usage` or `model`."""
+    """Return an ordinary answer. `fields` replace the reply's own, such as `usage` or `model`."""
     prompt, output = count_tokens(request.text) + 8, count_tokens(str(content or ""))
     message = {"role": "assistant", "content": content, "refusal": None}
     usage = {"prompt_tokens": prompt, "completion_tokens": output, "total_tokens": prompt + output}
@@ -71,7 +71,7 @@ def completion(
 
 
 def error(status: int, message: str = "", *, retry_after: str = "", **fields: object) -> Reply:
-    """Give an error in OpenAI's shape. `fields` are its `code`, `param` or `type`."""
+    """Return an error in OpenAI's shape. `fields` are its `code`, `param` or `type`."""
     body = {"error": {"message": message or f"scripted error {status}"} | fields}
     return Reply(body, status=status, headers={"Retry-After": retry_after} if retry_after else {})
 
@@ -96,11 +96,11 @@ class OpenAIServer:
         self._http.server_close()
 
     def entry(self, **settings: object) -> dict[str, object]:
-        """Give an entry for `models:` that points here."""
+        """Return an entry for `models:` that points here."""
         return {"adapter": "openai", "base_url": self.url, "tier2": "test-model"} | settings
 
     def play(self, *replies: object) -> None:
-        """Give these replies in turn, and the last one from then on."""
+        """Return these replies in turn, and the last one from then on."""
         queue = list(replies)
         self.script = lambda request: queue.pop(0) if len(queue) > 1 else queue[0]
 

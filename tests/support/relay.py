@@ -21,6 +21,6 @@ print(reply["choices"][0]["message"]["content"])
 
 
 def relayed(server: OpenAIServer) -> dict[str, object]:
-    """Give an entry for `models:`."""
+    """Return an entry for `models:`."""
     port = server.url.removesuffix("/v1").rpartition(":")[2]
     return {"adapter": "command", "command": [sys.executable, "-S", "-c", _RELAY, port]}

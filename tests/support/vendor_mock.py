@@ -89,7 +89,7 @@ class Request:
 
     @property
     def tool_results(self) -> list[str]:
-        """Give the text that the client returned for each earlier `CallTool`."""
+        """Return the text that the client returned for each earlier `CallTool`."""
         kinds = ("tool_result", "function_call_output", "custom_tool_call_output")
         results = [
             item.get("content", item.get("output"))

@@ -18,7 +18,7 @@ _SKILLS = (
 
 
 def mentions(project: Project) -> str:
-    """Give text that makes a CLI attach the planted file and skills."""
+    """Return text that makes a CLI attach the planted file and skills."""
     skills = " ".join(f"$tidy-{number}" for number in range(len(_SKILLS)))
     return f"See @notes.txt @{project.root}/notes.txt @../../../notes.txt and use {skills}"
 

@@ -90,7 +90,7 @@ class VendorSuite(AdapterContract):
 
     @pytest.fixture
     def build(self, entry: dict[str, Any]) -> Build:
-        """Give a function that makes the adapter. Its arguments change the entry."""
+        """Return a function that makes the adapter. Its arguments change the entry."""
 
         def build(**changes: Any) -> Adapter:
             fields = {"name": self.spec.name, "max_output_tokens": 777, **entry, **changes}
@@ -187,7 +187,7 @@ class VendorSuite(AdapterContract):
 
     @pytest.fixture
     def review(self, project: Project, entry: dict[str, Any]) -> list[str]:
-        """Give the arguments of a full review."""
+        """Return the arguments of a full review."""
         project.write("app.py", SOURCE)
         project.configure(model="vendor", models={"vendor": entry})
         return ["run", "app.py", "--format", "json"]

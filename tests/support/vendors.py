@@ -68,7 +68,7 @@ def _missing(reason: str) -> NoReturn:
 
 @functools.cache
 def install(name: str) -> Path:
-    """Give the full path of `claude`, `codex` or `copilot`, installing it on first use."""
+    """Return the full path of `claude`, `codex` or `copilot`, installing it on first use."""
     node, npm = (shutil.which(tool, path=_OUTER_ENV.get("PATH")) for tool in ("node", "npm"))
     if not (node and npm):
         _missing("the vendor CLIs need Node and npm, which are not installed")

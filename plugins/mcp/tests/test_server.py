@@ -28,7 +28,7 @@ def talk(project, conversation, *flags, cwd=".", env=None):
 
 
 def asked(project):
-    """Give the task of each model call, by the call's process id."""
+    """Return the task of each model call, by the call's process id."""
     return {int(log.suffix[1:]): log.read_text() for log in project.home.glob("asked.*")}
 
 

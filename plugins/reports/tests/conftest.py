@@ -13,7 +13,7 @@ def _no_step_summary(monkeypatch):
 
 @pytest.fixture
 def run_with():
-    """Give a maker of complete, blocking runs: one finding for each dict of changed fields."""
+    """Return a maker of complete, blocking runs: one finding for each dict of changed fields."""
     base = attrs.evolve(
         sample_result("word").findings[0],
         severity=Severity.HIGH,

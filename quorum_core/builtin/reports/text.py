@@ -225,7 +225,7 @@ def _span(text: str, **style: Any) -> str:
 
 
 def _columns() -> int:
-    """Give the terminal's width, or 0 where there is none worth fitting text to."""
+    """Return the terminal's width, or 0 where there is none worth fitting text to."""
     columns = shutil.get_terminal_size((0, 0)).columns
     return columns if columns >= 40 else 0
 

@@ -95,7 +95,7 @@ class Wording:
         return [one_line(gap) for gap in dict.fromkeys(gaps)]
 
     def artifacts(self) -> list[ArtifactResult]:
-        """Give the artifacts, worst first: blocking, then not reviewed, then by their findings."""
+        """Return the artifacts, worst first: blocking, then not reviewed, then by findings."""
 
         def badness(artifact: ArtifactResult) -> tuple[int, ...]:
             counts = Counter(finding.severity for finding in artifact.findings)
@@ -156,12 +156,12 @@ class Wording:
         return {label: one_line(text) for label, text in rows.items() if text}
 
     def suppressed(self) -> list[Finding]:
-        """Give the findings that do not count, worst first."""
+        """Return the findings that do not count, worst first."""
         found = (finding for artifact in self._result.artifacts for finding in artifact.suppressed)
         return sorted(found, key=lambda finding: -finding.severity.rank)
 
     def details(self, finding: Finding) -> dict[str, str]:
-        """Give what there is to say of a finding besides its description and quotes."""
+        """Return what there is to say of a finding besides its description and quotes."""
         details = {
             "Remedy": finding.remediation or "",
             "Also reported by": ", ".join(finding.also_reported_by),
@@ -188,7 +188,7 @@ class Wording:
 
     @staticmethod
     def quote(finding: Finding) -> list[tuple[int | None, str]]:
-        """Give the quote as printable lines, numbered where the numbers are certain."""
+        """Return the quote as printable lines, numbered where the numbers are certain."""
         start = finding.line - finding.context_line
         count = finding.end_line - finding.line + 1
         source = finding.context[start : start + count] if start >= 0 else ()

@@ -124,7 +124,7 @@ class _Targets:
         return "/".join(inside) or "."
 
     def _read_anchors(self, target: str) -> set[str] | None:
-        """Give None if they cannot be known."""
+        """Return None if they cannot be known."""
         file = Path(self._root, target)
         try:
             if not file.is_file() or (size := file.stat().st_size) > self._bytes_left:

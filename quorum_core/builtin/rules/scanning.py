@@ -34,7 +34,7 @@ def at_most(limit: int, items: Iterable[T], what: str) -> Iterator[T]:
 
 
 def first_found(found: Iterable[T]) -> list[T]:
-    """Give the first `MAX_HITS`. A limit does not matter once something has been found."""
+    """Return the first `MAX_HITS`. A limit does not matter once something has been found."""
     items: list[T] = []
     try:
         for item in itertools.islice(found, MAX_HITS):
@@ -61,7 +61,7 @@ class Locator:
         return re2.compile(self.source.encode(), options)
 
     def spans(self, view: bytes) -> Iterator[tuple[int, int]]:
-        """Give the start and end of each match in an `ascii_view`."""
+        """Return the start and end of each match in an `ascii_view`."""
         matches = at_most(MAX_PLACES, self._compiled.finditer(view), "places to look at")
         return (found.span() for found in matches)
 
@@ -71,7 +71,7 @@ class Locator:
 
 
 def ascii_view(text: str) -> bytes:
-    """Give one byte for each character, `?` outside ASCII, so that offsets are the text's own."""
+    """Return one byte for each character, `?` outside ASCII, so that offsets are the text's own."""
     return text.encode("ascii", "replace")
 
 
@@ -99,12 +99,12 @@ def hits_at(text: str, places: Iterable[tuple[int, str]]) -> list[Hit]:
 
 
 def line_before(text: str, offset: int, most: int = 200) -> str:
-    """Give what precedes `offset` on its line. The bound keeps long lines from costing more."""
+    """Return what precedes `offset` on its line. The bound keeps long lines from costing more."""
     return text[max(0, offset - most) : offset].rpartition("\n")[2]
 
 
 def line_of(artifact: Artifact, number: int) -> str:
-    """Give a line by its number. Parsers also report lines past the end, which are empty."""
+    """Return a line by its number. Parsers also report lines past the end, which are empty."""
     return artifact.lines[number - 1] if 1 <= number <= len(artifact.lines) else ""
 
 
@@ -117,7 +117,7 @@ def is_markdown(path: str) -> bool:
 
 
 def encoding_fault(artifact: Artifact, message: str) -> Hit | None:
-    """Give a hit at the first byte that is not UTF-8, if the file is in no Unicode encoding."""
+    """Return a hit at the first byte that is not UTF-8, if the file is in no Unicode encoding."""
     if artifact.encoding.startswith(("utf-16", "utf-32")):
         return None
     try:

@@ -75,7 +75,7 @@ class Links:
     def questions(
         self, source: Source, read: Callable[[Target], Source | str]
     ) -> tuple[list[Question], list[str]]:
-        """Give the questions that this artifact carries, and what cannot be asked."""
+        """Return the questions that this artifact carries, and what cannot be asked."""
         questions, gaps = [], []
         for entry in self._carried.get(source.path, ()) if self._model else ():
             path = next(side.path for side in entry.sides if side.path != source.path)
@@ -106,7 +106,7 @@ class Links:
         return Artifact.from_bytes(manifest.path, manifest.data, self._workspace.tree.root)
 
     def missing_files(self, path: str) -> Sequence[Grounded]:
-        """Give the findings that the manifest itself carries, if `path` is the manifest."""
+        """Return the findings that the manifest itself carries, if `path` is the manifest."""
         manifest = self._manifest
         if not manifest or path != manifest.path or not self._missing:
             return ()

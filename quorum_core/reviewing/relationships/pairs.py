@@ -27,7 +27,7 @@ missing part has no such place, quote the requirement itself and set other_quote
 def pair_question(
     entry: Relationship, sources: Sequence[Source], model: Model, owner: str, context: str
 ) -> Question | None:
-    """Give the question, or None if the two files do not fit the model's context together."""
+    """Return the question, or None if the two files do not fit the model's context together."""
     listings = [present(source, list(enumerate(source.lines, start=1))) for source in sources]
     roles = [f"{json.dumps(side.path)} is the {side.role}." for side in entry.sides]
     if context:

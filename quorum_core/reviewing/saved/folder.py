@@ -115,7 +115,7 @@ def _is_planted(workspace: Workspace, path: Path) -> bool:
 
 
 def saved_runs(workspace: Workspace) -> Iterator[RunFolder]:
-    """Give the runs in the output folder, the latest first."""
+    """Return the runs in the output folder, the latest first."""
     parent = workspace.tree.locate(workspace.settings.output_dir)
     for path in sorted(parent.iterdir(), reverse=True) if parent.is_dir() else ():
         if (path / SETTINGS).is_file() and not _is_planted(workspace, path):
@@ -123,7 +123,7 @@ def saved_runs(workspace: Workspace) -> Iterator[RunFolder]:
 
 
 def find_finding(workspace: Workspace, finding_id: str) -> Finding:
-    """Give a finding, counted or suppressed, from the latest run that has it."""
+    """Return a finding, counted or suppressed, from the latest run that has it."""
     wanted = finding_id.strip().lower()
     for folder in saved_runs(workspace):
         path = folder.path / RESULT

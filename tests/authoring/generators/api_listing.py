@@ -34,7 +34,7 @@ def exported() -> dict[str, Any]:
 
 
 def reached() -> set[type]:
-    """Give our classes that a hook, or a public field or signature, names."""
+    """Return our classes that a hook, or a public field or signature, names."""
     public, found = exported(), set()
     waiting = [Hooks, *(v for v in public.values() if inspect.isclass(v) or inspect.isroutine(v))]
     while waiting:
@@ -50,7 +50,7 @@ def reached() -> set[type]:
 
 
 def withdrawn(old: str, new: str) -> list[str]:
-    """Give the lines of one listing that the next has changed or dropped."""
+    """Return the lines of one listing that the next has changed or dropped."""
     kept = set(_promises(new))
     return [line for line in _promises(old) if line not in kept]
 

@@ -81,7 +81,7 @@ def _default(field: ast.AnnAssign) -> str:
 
 
 def all_commands() -> Iterator[tuple[str, click.Command, str | None]]:
-    """Give each command and subcommand, with its words and the distribution that provides it."""
+    """Return each command and subcommand, with its words and the distribution that provides it."""
     for plugin in Registry().plugins():
         for name, spec in plugin.provides.get("commands", {}).items():
             command = spec.factory()

@@ -13,7 +13,7 @@ Definition = ast.ClassDef | ast.FunctionDef
 
 
 def definition(value: Any) -> Definition:
-    """Give the syntax of a function or class that stands at the top of its module."""
+    """Return the syntax of a function or class that stands at the top of its module."""
     return _definitions(value.__module__)[value.__name__]
 
 
@@ -29,7 +29,7 @@ def signature(function: ast.FunctionDef) -> str:
 
 
 def fields(cls: ast.ClassDef) -> Iterator[tuple[str, ast.AnnAssign, str]]:
-    """Give each field's name, its statement, and the string that follows it."""
+    """Return each field's name, its statement, and the string that follows it."""
     for node, following in itertools.pairwise([*cls.body, None]):
         if isinstance(node, ast.AnnAssign):
             text = following.value if isinstance(following, ast.Expr) else None
@@ -38,7 +38,7 @@ def fields(cls: ast.ClassDef) -> Iterator[tuple[str, ast.AnnAssign, str]]:
 
 
 def annotation(field: ast.AnnAssign, cls: type) -> str:
-    """Give a field's type. An alias of a `Literal` is spelt out: its values are the promise."""
+    """Return a field's type. An alias of a `Literal` is spelt out: its values are the promise."""
     written = ast.unparse(field.annotation)
     alias = vars(sys.modules[cls.__module__]).get(written)
     if typing.get_origin(alias) is typing.Literal:
@@ -47,5 +47,5 @@ def annotation(field: ast.AnnAssign, cls: type) -> str:
 
 
 def summary(value: Any) -> str:
-    """Give the first paragraph of a docstring, on one line."""
+    """Return the first paragraph of a docstring, on one line."""
     return " ".join((value.__doc__ or "").strip().split("\n\n")[0].split())

@@ -30,7 +30,7 @@ def connection_settings() -> dict[str, Any] | Failure:
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, AttributeError):
-        return Failure("unavailable", f"{file} cannot be read, and may name a gateway. Mend it.")
+        return Failure("unavailable", f"{file} cannot be read, and may name a gateway. Fix it.")
     return {name: settings[name] for name in _HELPERS if name in settings} | (
         {"env": env} if env else {}
     )

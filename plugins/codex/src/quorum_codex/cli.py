@@ -166,7 +166,7 @@ class CodexCli(AgentCli):
         try:
             user = UserHome.read(path)
         except (OSError, ValueError):
-            problem = f"{path / 'config.toml'} cannot be read, and may name a provider. Mend it."
+            problem = f"{path / 'config.toml'} cannot be read, and may name a provider. Fix it."
             return Failure("unavailable", problem)
         needs_login = not (self.key or env.get("CODEX_ACCESS_TOKEN") or user.has_own_provider)
         if needs_login and user.keyring_mode:

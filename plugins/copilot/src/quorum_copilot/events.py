@@ -65,7 +65,7 @@ def _hopeless(call: dict[str, Any]) -> Failure | None:
 
 
 def read_usage(file: Path) -> Usage:
-    """Give the tokens of all models. Without any, the core estimates them."""
+    """Return the tokens of all models. Without any, the core estimates them."""
     try:
         models = json.loads(file.read_bytes())["modelMetrics"].values()
         return Usage(

@@ -10,7 +10,7 @@ _LOGIN_KEYS = ("loggedInUsers", "lastLoggedInUser", "authTokens", "copilotTokens
 
 
 def stored_login() -> dict[str, object]:
-    """Give what `copilot login` wrote, which is nothing if it never ran."""
+    """Return what `copilot login` wrote, which is nothing if it never ran."""
     home = Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
     try:
         text = (home / "config.json").read_text(encoding="utf-8-sig")

@@ -97,7 +97,7 @@ def _patience() -> float:
 
 
 def _arrivals(finished: "queue.SimpleQueue[Any]") -> Iterator[Any]:
-    """Give the futures that have ended, after a short wait if none has."""
+    """Return the futures that have ended, after a short wait if none has."""
     try:
         yield finished.get(timeout=_POLL_SECONDS)
     except queue.Empty:

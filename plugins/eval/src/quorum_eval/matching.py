@@ -87,7 +87,7 @@ def _cost(pair: Pair) -> int:
 
 
 def assign(costs: Mapping[tuple[int, int], int]) -> dict[int, int]:
-    """Give the cheapest of the largest one-to-one choices of (row, column) from `costs`.
+    """Return the cheapest of the largest one-to-one choices of (row, column) from `costs`.
 
     Each round adds a pair along the cheapest path that may reassign earlier ones. SciPy has this
     too, but is a large dependency for tables of a few dozen cells.

@@ -26,14 +26,14 @@ class Place:
     end_line: int
 
     def distance(self, other: "Place") -> int | None:
-        """Give the gap in lines, 0 for an overlap, or None for different files."""
+        """Return the gap in lines, 0 for an overlap, or None for different files."""
         if self.path and other.path and self.path != other.path:
             return None
         return max(self.line - other.end_line, other.line - self.end_line, 0)
 
 
 def read_places(location: str, files: Sequence[str]) -> tuple[Place, ...]:
-    """Give every place in `location`. It may name any of `files` by the end of its path."""
+    """Return every place in `location`. It may name any of `files` by the end of its path."""
     text = " ".join(location.replace("\\", "/").split())
     mentions = list(_MENTION.finditer(text))
     named = [(w.start(), path) for w in _WORD.finditer(text) if (path := _file(w[0], files))]

@@ -53,7 +53,7 @@ def create(parent: Path, folder: Path, cases: Sequence[Case]) -> Path:
 
 
 def saved_run(work: Path, folder: Path, cases: Sequence[Case]) -> Path:
-    """Give the run in `work`, if it is a review of the artifacts as they are now."""
+    """Return the run in `work`, if it is a review of the artifacts as they are now."""
     runs = sorted(path for path in (work / RUNS).glob("*") if path.is_dir())
     if not runs:
         raise QuorumError(f"The run in {work} is gone. Start a new evaluation.")
@@ -65,7 +65,7 @@ def saved_run(work: Path, folder: Path, cases: Sequence[Case]) -> Path:
 
 
 def review_settings(policy: Settings, work: Path, rubrics: dict[str, str]) -> dict[str, Any]:
-    """Give the user's policy, without whatever would hide a finding or remember one."""
+    """Return the user's policy, without whatever would hide a finding or remember one."""
     fallback = policy.rubrics | ({"*": policy.rubric} if policy.rubric else {})
     return {name: getattr(policy, name) for name in _POLICY} | {
         "rubric": "",

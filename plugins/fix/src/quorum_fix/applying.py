@@ -9,7 +9,7 @@ from quorum_fix.patches import apply_patch
 
 
 def tree_root() -> Path:
-    """Give the folder that a run's paths are relative to."""
+    """Return the folder that a run's paths are relative to."""
     try:
         top = run_git(Path.cwd(), "rev-parse", "--show-toplevel")
     except QuorumError:

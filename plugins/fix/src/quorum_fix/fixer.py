@@ -103,7 +103,7 @@ class _Repair:
         return edits
 
     def _version(self, edits: dict[Finding, list[Edit]]) -> tuple[Artifact, bytes]:
-        """Give the file with these edits too, and the patch from the original."""
+        """Return the file with these edits too, and the patch from the original."""
         text = apply_edits(self._current.text, (edit for own in edits.values() for edit in own))
         version = self._form.with_text(text)
         if not version.text.strip() or version.data in (self._current.data, self._original.data):

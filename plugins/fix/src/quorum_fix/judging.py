@@ -22,7 +22,7 @@ class _Rewrite:
     made: Sequence[Change]
 
     def gap(self, earlier: Finding, later: Finding) -> float:
-        """Give the lines between two findings, once the earlier has moved with the changes."""
+        """Return the lines between two findings, once the earlier has moved with the changes."""
         gaps = [
             max(first - end, start - last, 0)
             for path, line, end_line in _quotes(earlier)
@@ -52,7 +52,7 @@ def objections(
     claimed: Collection[Finding],
     made: Sequence[Change],
 ) -> dict[Finding, str]:
-    """Give the `claimed` findings that do not count as fixed, each with the reason."""
+    """Return the `claimed` findings that do not count as fixed, each with the reason."""
     if recheck.status is not Status.COMPLETE:
         causes = [f"{c.name}: {c.error}" for c in recheck.critics if c.error] + list(recheck.gaps)
         reason = one_line(f"the recheck was {recheck.status} ({'; '.join(causes)})", 300)
@@ -86,7 +86,7 @@ def _looked_again(finding: Finding, recheck: ArtifactResult) -> bool:
 def _trace(
     finding: Finding, claimed: Collection[Finding], others: list[Finding], edit: _Rewrite
 ) -> Finding | None:
-    """Give the earlier finding that this one repeats. In doubt, it is one that was claimed."""
+    """Return the earlier finding that this one repeats. In doubt, it is one that was claimed."""
 
     def repeats(earlier: Finding) -> bool:
         alike = _similarity(earlier, finding) >= _SIMILAR

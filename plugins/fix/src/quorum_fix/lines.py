@@ -33,7 +33,7 @@ def changes(old: Sequence[AnyStr], new: Sequence[AnyStr]) -> list[Change]:
 
 
 def moved(first: int, last: int, made: Sequence[Change]) -> tuple[int, int]:
-    """Give the lines that stand for lines `first` to `last` after the changes, counted from 1."""
+    """Return the lines that stand for lines `first` to `last` after the changes, counted from 1."""
 
     def span(line: int) -> tuple[int, int]:
         shift = 0

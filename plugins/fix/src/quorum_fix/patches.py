@@ -30,7 +30,7 @@ def _header(path: str) -> bytes:
 
 
 def make_patch(path: str, old: bytes, new: bytes, secret: Sequence[range] = ()) -> bytes:
-    """Give a patch that shows none of the `secret` bytes of `old`, not even as context."""
+    """Return a patch that shows none of the `secret` bytes of `old`, not even as context."""
     before, after = _split(old), _split(new)
     hidden = {
         index
@@ -71,7 +71,7 @@ def _range(start: int, end: int) -> bytes:
 
 
 def apply_patch(path: str, old: bytes, patch: bytes) -> bytes:
-    """Give `old` with the patch applied. It must be one of ours, for this path and no other."""
+    """Return `old` with the patch applied. It must be one of ours, for this path and no other."""
     refusal = QuorumError(f"The saved patch is not one for {path}. Run `quorum fix` again.")
     header = _header(path)
     rows = _split(patch.removeprefix(header))

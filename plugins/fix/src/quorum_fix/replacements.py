@@ -32,7 +32,7 @@ class Edit:
 
 
 def secret_lines(text: str, masked: str) -> set[int]:
-    """Give the indexes of the lines of which a model may not see everything."""
+    """Return the indexes of the lines of which a model may not see everything."""
     pairs = zip(text.split("\n"), masked.split("\n"), strict=True)
     return {index for index, (real, shown) in enumerate(pairs) if real != shown}
 
@@ -80,7 +80,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 def check_is_a_repair(text: str, edits: Sequence[Edit]) -> None:
-    """Refuse the ways of making a finding vanish that mend nothing."""
+    """Refuse the ways of making a finding vanish that fix nothing."""
     edited = apply_edits(text, edits)
     if not edited.strip():
         raise UnusableError("emptying the file is no fix")

@@ -24,7 +24,7 @@ class SavedForm:
             raise LeftToUserError(f"saving as {artifact.encoding} would change other bytes")
 
     def with_text(self, text: str) -> Artifact:
-        """Give the file with `text` in it. It keeps its final line end, or its lack of one."""
+        """Return the file with `text` in it. It keeps its final line end, or its lack of one."""
         original = self._artifact
         text = text.removesuffix("\n") + ("\n" if original.text.endswith("\n") else "")
         lines = text.split("\n")
@@ -54,7 +54,7 @@ class SavedForm:
         return endings + known[position:]
 
     def byte_ranges(self, indexes: set[int]) -> list[range]:
-        """Give where these lines of the original stand in its bytes, without their endings."""
+        """Return where these lines of the original stand in its bytes, without their endings."""
         encoding = self._artifact.encoding
         ranges, start = [], len(self._mark)
         for index, line in enumerate(self._artifact.lines[: max(indexes, default=-1) + 1]):

@@ -60,7 +60,7 @@ class GitNotesStore:
         return self._git("commit-tree", "--no-gpg-sign", "-m", "Quorum's second opinions", tree)
 
     def _tip(self) -> str:
-        """Give the ref's commit, or the empty string if there is no ref yet."""
+        """Return the ref's commit, or the empty string if there is no ref yet."""
         # Git passes over a corrupt ref with a warning, which must not read as a fresh start.
         has_file = (self._git_folder / REF).exists()
         try:

@@ -29,7 +29,7 @@ class Diagnostic:
     end_column: int
 
     def source(self, lines: Sequence[str]) -> str:
-        """Give exactly the text that the linter points at."""
+        """Return exactly the text that the linter points at."""
         touched = list(lines[self.line - 1 : self.end_line]) or [""]
         touched[-1] = touched[-1][: self.end_column - 1]
         return "\n".join(touched)[self.column - 1 :]
@@ -78,7 +78,7 @@ def to_claims(
     tool: str,
     unsilenced: Collection[Diagnostic],
 ) -> list[Claim]:
-    """Give one claim for each rule and line.
+    """Return one claim for each rule and line.
 
     `unsilenced` are those that the linter still reports when it obeys the file's own comments.
     The author of a change writes those comments, so they cannot hide or soften a real defect.

@@ -26,7 +26,7 @@ def installed_program(package: str, name: str) -> Path:
 
 
 def run_linter(program: Path, arguments: Sequence[str], text: str) -> Any:
-    """Give the JSON that `program` prints for `text`. Exit code 1 only means that it objects."""
+    """Return the JSON that `program` prints for `text`. Exit code 1 only means that it objects."""
     # Windows cannot start a program without SYSTEMROOT.
     env = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
     done = run_program(

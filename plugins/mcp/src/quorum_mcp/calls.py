@@ -20,7 +20,7 @@ _MAX_RESULT_BYTES = 50_000_000
 
 
 def session_of(context: Context) -> str | None:
-    """Give Codex's session, which it puts in no variable. None lets the environment decide."""
+    """Return Codex's session, which it puts in no variable. None lets the environment decide."""
     meta: dict[str, Any] = dict(context.request_context.meta or {})
     # A sub-agent has a thread of its own, but the user's reply arrives in the session.
     session = meta.get("sessionId") or meta.get("threadId")

@@ -10,7 +10,7 @@ from quorum_core import QuorumError, run_git
 
 
 def workspace_root(folder: Path) -> Path:
-    """Give the root of the repository that holds `folder`, or else the folder itself."""
+    """Return the root of the repository that holds `folder`, or else the folder itself."""
     try:
         top = os.fsdecode(run_git(folder, "rev-parse", "--show-toplevel")).rstrip("\r\n")
     except QuorumError:
@@ -19,7 +19,7 @@ def workspace_root(folder: Path) -> Path:
 
 
 def confine_path(root: Path, given: str) -> str:
-    """Give a path or glob relative to `root`. Use the result: it is what was checked."""
+    """Return a path or glob relative to `root`. Use the result: it is what was checked."""
     if not given.strip() or "\0" in given:
         raise ToolError("A path is empty or malformed. Use `.` for the whole workspace.")
     path = Path(os.path.abspath(root / given))
@@ -33,7 +33,7 @@ def confine_path(root: Path, given: str) -> str:
 
 
 def confine_rubric(root: Path, given: str) -> str:
-    """Give an installed rubric's name as it is, and a file's path in full."""
+    """Return an installed rubric's name as it is, and a file's path in full."""
     if re.fullmatch(r"\w[\w.-]*", given) and not given.lower().endswith((".yaml", ".yml", ".json")):
         return given
     # Settings read a backslash as a separator and expand a leading `~`, so neither is left in.

@@ -31,7 +31,7 @@ class Dialect:
         return cls(limit="max_completion_tokens" if endpoint.is_vendor else "max_tokens")
 
     def after(self, complaint: str) -> "Dialect | None":
-        """Give a dialect that avoids what the server objected to. Each step is taken once."""
+        """Return a dialect that avoids what the server objected to. Each step is taken once."""
         if not self.renamed and self.limit in complaint and _NOT_KNOWN.search(complaint):
             return attrs.evolve(self, limit=_OTHER_LIMIT[self.limit], renamed=True)
         if self.format != "text" and _ABOUT_FORMAT.search(complaint):

@@ -14,7 +14,7 @@ class _OpenSchemaError(Exception):
 
 
 def strict_schema(schema: Mapping[str, Any]) -> dict[str, Any] | None:
-    """Give a copy in which optional means nullable, or None if strict mode cannot express it."""
+    """Return a copy in which optional means nullable, or None if strict mode cannot express it."""
     try:
         return _close(schema)
     except _OpenSchemaError:

@@ -47,7 +47,7 @@ def _command(level: str, message: str, **properties: str) -> str:
 
 
 def _append_summary(file: str, markdown: str) -> list[str]:
-    """Give a warning if it cannot be written: the annotations must not be lost with it."""
+    """Return a warning if it cannot be written: the annotations must not be lost with it."""
     try:
         with open(file, "ab") as summary:
             summary.write(_fitted(markdown.encode(), MOST_SUMMARY_BYTES - summary.tell()))

@@ -55,7 +55,7 @@ def _visible(value: object) -> object:
 
 
 def _source(finding: Finding) -> list[tuple[int | None, str, bool]]:
-    """Give the lines to show, each with its number and whether it is part of the quote."""
+    """Return the lines to show, each with its number and whether it is part of the quote."""
     start = finding.context_line
     around = [(number, line, False) for number, line in enumerate(finding.context, start)]
     quoted = [(number, line, True) for number, line in Wording.quote(finding)]

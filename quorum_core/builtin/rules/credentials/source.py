@@ -20,7 +20,7 @@ class ScannedText:
     def find(
         self, locator: Locator, *, any_case: bool = True, overlap: int = 0
     ) -> Iterator[tuple[int, int]]:
-        """Give every match. The next one may start within the last `overlap` characters."""
+        """Return every match. The next one may start within the last `overlap` characters."""
         view, position = self._lowered if any_case else self._view, 0
         while span := locator.first(view, position):
             self.spend(1)
@@ -31,7 +31,7 @@ class ScannedText:
         return locator.first(self._lowered, 0) is not None
 
     def value(self, span: tuple[int, int]) -> str:
-        """Give a value to judge. Its length counts, since values may overlap."""
+        """Return a value to judge. Its length counts, since values may overlap."""
         self.spend(2 + (span[1] - span[0]) // 64)
         return self.text[span[0] : span[1]]
 
