@@ -1,4 +1,4 @@
-"""The pre-screen's speed: beside compile(), on a folder, beside detect-secrets, and at its worst.
+"""The pre-screen's speed: on a large module, on a folder, beside detect-secrets, and at its worst.
 
     python tests/benchmarks/prescreen_speed.py [--detect-secrets PROGRAM] [--only PART]
 
@@ -20,12 +20,12 @@ from benchmarks import credential_quality
 from benchmarks.measuring import Row, cost, show
 from prescreen import worst_files
 
+from quorum_core.builtin.rules.python_syntax import MAX_CHARACTERS
 from quorum_core.testing import Project
 
 LIMIT = 10_000_000
 ROUNDS = 3
 PARTS = ("python", "folder", "credentials", "worst")
-COMPILE = "import sys; compile(open(sys.argv[1], 'rb').read(), 'big.py', 'exec')"
 
 
 def prescreen(project, path):
@@ -38,10 +38,10 @@ def outcomes(run):
 
 
 def big_module():
-    """Join the standard library's modules, as many as fit the limit."""
+    """Join the standard library's modules, as many as PS-006 compiles."""
     modules, size = [], 0
     for _, data in sorted(credential_quality.library_files().items()):
-        if data.isascii() and b"from __future__" not in data and size + len(data) < LIMIT:
+        if data.isascii() and b"from __future__" not in data and size + len(data) < MAX_CHARACTERS:
             modules.append(data)
             size += len(data) + 1
     return b"\n".join(modules)
@@ -49,19 +49,12 @@ def big_module():
 
 def python_rows(project):
     size = project.write("big.py", big_module()).stat().st_size
-    # They take turns, so that other load on the machine falls on both alike.
-    pairs = [
-        (prescreen(project, "big.py"), cost(project, sys.executable, "-c", COMPILE, "big.py"))
-        for _ in range(ROUNDS)
-    ]
-    if outcomes(pairs[0][0])["PS-006"]["status"] != "PASS":
+    runs = [prescreen(project, "big.py") for _ in range(ROUNDS)]
+    if outcomes(runs[0])["PS-006"]["status"] != "PASS":
         sys.exit("PS-006 did not check the whole module, so its time means nothing.")
-    ours, alone = (statistics.median(run.cpu for run in runs) for runs in zip(*pairs, strict=True))
-    detail = (
-        f"{size / 1e6:.1f} MB: {ours:.2f} s and {pairs[0][0].megabytes:.0f} MB of memory, "
-        f"against {alone:.2f} s and {pairs[0][1].megabytes:.0f} MB"
-    )
-    yield Row("Python, CPU over compile()", ours / alone, "<= 1.6", ours <= 1.6 * alone, detail)
+    seconds = statistics.median(run.elapsed for run in runs)
+    detail = f"{size / 1e6:.1f} MB, {runs[0].megabytes:.0f} MB of memory"
+    yield Row("Largest Python module, seconds", seconds, "< 5", seconds < 5, detail)
 
 
 def folder_rows(project):
