@@ -1,19 +1,18 @@
 """Turning bytes into text, and untrusted text into something safe to show."""
 
 import codecs
+import contextlib
 import hashlib
+import io
 import re
+
+from identify import identify
 
 from quorum_core.errors import QuorumError
 
-# Thai is often guessed for a stray Western letter. The rest can turn ASCII into other characters.
-_NEVER_GUESSED = (
-    "cp874 tis-620 shift_jis_2004 iso2022_jp_2 iso2022_jp_2004 iso2022_jp_ext "
-    "utf-16-le utf-16-be utf-32-le utf-32-be"
-)
-# `Artifact.encoding` names the codec of the text after the byte order mark, which can also save it.
-_CODECS = {None: "utf-8", "ascii": "utf-8", "utf-8-sig": "utf-8"}
-_CODING_LINE = re.compile(rb"(?:.*\n)?[ \t\f]*#.*?coding[:=]")
+# The first turns a backslash into a yen sign. The others can turn ASCII into other characters.
+_NEVER_GUESSED = ("shift_jis_2004", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+_CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#.*|\r)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
@@ -27,25 +26,42 @@ class BinaryContentError(QuorumError):
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
     """Return the text, without byte order mark and with LF line ends, and its encoding."""
-    import chardet
-
-    # Python runs a file in whatever encoding it declares, so a critic must read it that way too.
-    is_declared = name.lower().endswith((".py", ".pyi", ".pyw")) and _CODING_LINE.match(data)
-    detected = chardet.detect(
-        data,
-        encoding_era=chardet.EncodingEra.ALL if is_declared else chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=_NEVER_GUESSED.split(),
-        max_bytes=len(data) + 1,
-        compat_names=False,
-    )["encoding"]
-    encoding = _CODECS.get(detected) or codecs.lookup(str(detected)).name
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    encoding = _stated_encoding(data, name) or _guessed_encoding(data)
     text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
-    # chardet alone would also call a text binary for its colour codes, or for starting with "BM".
-    if "\0" in text or (detected is None and "\ufffd" in text):
+    is_unicode = encoding.startswith("utf-")
+    if "\0" in text or not (is_unicode or identify.is_text(io.BytesIO(data))):
         raise BinaryContentError(f"{name} is binary, not text. Save it as UTF-8 if it is text.")
     return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def _stated_encoding(data: bytes, name: str) -> str | None:
+    """Code must be read as it runs, so no guess may overrule a coding line or valid UTF-8."""
+    declared = _CODING_LINE.match(data) if name.lower().endswith((".py", ".pyi", ".pyw")) else None
+    for encoding in [declared[1].decode(), "utf-8"] if declared else ["utf-8"]:
+        with contextlib.suppress(UnicodeError, LookupError):
+            data.decode(encoding)
+            return codecs.lookup(encoding).name
+    return None
+
+
+def _guessed_encoding(data: bytes) -> str:
+    import chardet
+
+    guess = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_NEVER_GUESSED,
+        max_bytes=len(data),
+        compat_names=False,
+    )
+    # A weak guess changes with unrelated edits, and the ids of findings would change with it.
+    if guess["encoding"] is None or guess["confidence"] < chardet.MINIMUM_THRESHOLD:
+        return "cp1252"
+    # `Artifact.encoding` names the codec of the text after the byte order mark.
+    encoding = codecs.lookup(guess["encoding"]).name.removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    return encoding
 
 
 def split_lines(text: str) -> list[str]:

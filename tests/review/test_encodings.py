@@ -35,6 +35,7 @@ def test_a_quote_is_found_and_a_guess_is_named(project, saved_as, line, guessed)
     [
         "BM25 ranks the pages.\n",
         "MZ = 1\n",
+        "x\n\f\ny\n",
         "\x1b[31mred\x1b[0m\n",
         "# \x1b$B$3$s$K$A$O\x1b(B\n",
         "x = 1\n" * 50_000 + "# café\n",
@@ -67,3 +68,33 @@ def test_python_is_read_in_the_encoding_that_it_declares():
     data = b"# coding: utf-7\nx = 1  #+AAo-import os\n"
     assert Artifact.from_bytes("a.py", data).lines[-1] == "import os"
     assert Artifact.from_bytes("a.txt", data).text == data.decode()
+
+
+@pytest.mark.parametrize(
+    ("codec", "text"),
+    [
+        ("utf-8", """# coding: utf-8\nHEAD = '<?xml version="1.0" encoding="cp500"?>'\n"""),
+        ("latin-1", "#!/usr/bin/python\r\n# coding: latin-1\nname = 'Ã©'\n"),
+        ("tis-620", "\r\n# coding: tis-620\nname = 'ก'\n"),
+        ("utf-8", "x = 1\n# coding: cp500\n"),
+        *(("utf-8", f"# coding: {odd}\nx = 'é'\n") for odd in ("nothing", "hex", "ascii", "idna")),
+    ],
+)
+def test_nothing_else_in_a_python_file_changes_how_it_is_read(codec, text):
+    assert Artifact.from_bytes("a.py", text.encode(codec)).text == text.replace("\r", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "key = 1  # año\n",
+        "x = 1\n" * 1000 + "# café\n",
+        "PW=éabcdefgh\n# éABCDEFGHIJ0123456789\n",
+        "MZ_USER=René\n",
+        "\x1b[32mcafé\x1b[0m is ready\n",
+    ],
+    ids=lambda text: repr(text[:12]),
+)
+def test_a_few_western_letters_keep_their_reading(text):
+    artifact = Artifact.from_bytes("a", text.encode("cp1252"))
+    assert (artifact.text, artifact.encoding) == (text, "cp1252")
