@@ -38,8 +38,7 @@ def command(run: str | None, output_format: str, config: str | None) -> int:
     if outcome.not_replayed:
         common.warn(
             f"The answers for {plural(len(outcome.not_replayed), 'file')} were not replayed, "
-            "because the rubric, the critics, the model or Quorum has changed since, or the "
-            "run was copied here."
+            "because the rubric, the critics, the model or Quorum has changed since."
         )
     if not outcome.verified:
         return 2

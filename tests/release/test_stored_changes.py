@@ -34,8 +34,9 @@ def test_a_run_is_reported_whole(old, run):
     assert "The first item is left out" in old.quorum("report", run).stdout
 
 
-@pytest.mark.parametrize(("run", "exit_code"), [("finished", 0), ("pending", 3), ("staged", 0)])
+@pytest.mark.parametrize(("run", "exit_code"), [("pending", 3), ("staged", 0)])
 def test_a_run_verifies(old, run, exit_code):
+    """A copied run keeps no model but the host, so only those of host mode can be replayed."""
     done = old.quorum("verify", run, "--format", "json")
     assert done.json["problems"] == []
     assert done.exit_code == exit_code

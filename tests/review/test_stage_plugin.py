@@ -131,7 +131,6 @@ def test_a_copied_run_neither_switches_it_on_nor_drops_it(app):
     refused = run(app, "--resume", "copy")
     assert refused.exit_code == 1
     assert "Give --triage again" in refused.stderr
-    assert app.quorum("verify", "copy").exit_code == 0
     assert run(app, "--resume", "copy", "--triage").exit_code == 2
 
 
@@ -140,4 +139,5 @@ def test_without_the_plugin_only_a_run_that_used_it_cannot_resume(app):
     del app.env["PYTHONPATH"]
     assert run(app, "--resume", plain).exit_code == 0
     assert "plugins.triage: no installed plugin" in run(app, "--resume", triaged).stderr
+    assert app.quorum("verify", triaged).exit_code == 0
     assert "Worst harm" in app.quorum("report", triaged).stdout

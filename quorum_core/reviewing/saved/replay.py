@@ -106,15 +106,13 @@ class _Verifier:
     def _replay(self, saved: ArtifactResult, artifact: Artifact) -> Iterator[str]:
         file = prepare(self._review, self._targets[saved.path], artifact)
         (step,) = settle([functools.partial(review_file, file)], self._saved_outcomes)
-        # A run that was copied here keeps no model, so its questions cannot be written again.
-        lacks_its_model = file.offline and any(critic.model for critic in saved.critics)
         # Stages are not replayed, and one that failed has left a gap.
         status = step.value.status
         if set(saved.gaps) - set(step.value.gaps):
             status = max(status, Status.DEGRADED, key=lambda each: each.rank)
         if any((self._folder.path / "tasks" / f"{task.key}.json").exists() for task in step.tasks):
             yield f"{saved.path}: an answer is missing from the run folder"
-        elif step.tasks or lacks_its_model:
+        elif step.tasks:
             self.not_replayed.append(saved.path)
         elif (_findings(step.value), status) != (_findings(saved), saved.status):
             yield f"{saved.path}: the saved answers do not give the saved findings and status"
