@@ -26,9 +26,10 @@ def _leave_out_disabled_plugins(registry: Registry, args: list[str]) -> None:
 
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("-c", "--config", nargs="?")
-    # The command itself reports a settings file that cannot be read.
-    with contextlib.suppress(QuorumError):
-        apply_disabled_plugins(registry, Tree.at(), parser.parse_known_args(args)[0].config)
+    # The command itself reports a file that cannot be read, and its `-c` may mean something else.
+    for config in dict.fromkeys([None, parser.parse_known_args(args)[0].config]):
+        with contextlib.suppress(QuorumError):
+            apply_disabled_plugins(registry, Tree.at(), config)
 
 
 class _PluginGroup(click.Group):

@@ -15,7 +15,7 @@ _HUNK_HEADER = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(,0)?")
 # Each of these overrides a setting of the user's that would change the hunks.
 _OPTIONS = (
     "--no-color --no-ext-diff --no-textconv --text --diff-algorithm=myers --indent-heuristic "
-    "--inter-hunk-context=0"
+    "--inter-hunk-context=0 -O/dev/null"
 )
 
 

@@ -14,7 +14,7 @@ _RUBRIC_TAGS = {
     "shell-script": "shell fish batch makefile",
     "documentation": "markdown mdx rst asciidoc tex plain-text",
     "agent-config": "json json5 yaml toml ini xml dotenv java-properties terraform hcl nix "
-    "dockerfile csv tsv",
+    "dockerfile csv tsv cnf jinja gotmpl jsonnet cue textproto manifest map diff pofile",
 }
 # Extensions and names that `identify` lacks, each under one that it knows.
 _LIKE = {

@@ -60,7 +60,7 @@ class RepoView:
         self._workspace, self._screener = workspace, screener
         self._root, self._revision, self._hidden = workspace.tree.root, revision, hidden
         self._blobs: dict[str, str | None] = {}
-        self._untracked: list[str] = []
+        self._not_grepped: list[str] = []
         self._read: dict[str, MaskedFile] = {}
         self._holders: dict[str, list[str]] = {}
         self._replaced: dict[str, MaskedFile] = {}
@@ -145,15 +145,17 @@ class RepoView:
             rows = git.git_paths(self._root, "ls-tree", "-rz", self._revision)
             return _regular_files(rows, r"100\d+ blob (\w+)\t(.*)")
         if self._workspace.tree.is_repository:
-            tracked = git.git_paths(self._root, "ls-files", "-z", "--cached")
+            tagged = git.git_paths(self._root, "ls-files", "-z", "-v")
             others = git.git_paths(self._root, "ls-files", "-z", "--others", "--exclude-standard")
-            self._untracked[:] = [name for name in others if name not in self._hidden]
-            return dict.fromkeys(tracked + self._untracked)
+            self._not_grepped[:] = [name for name in others if name not in self._hidden]
+            # Any other tag, such as assume-unchanged, makes `git grep` read the index instead.
+            self._not_grepped += [row[2:] for row in tagged if row[0] != "H"]
+            return dict.fromkeys([row[2:] for row in tagged] + self._not_grepped)
         # Outside Git nothing says which hidden files, such as `.env`, are meant to be shared.
         entries = targets.walk(self._workspace, self._root)
         files = [entry.path for entry in entries if isinstance(entry, targets.Target)]
-        self._untracked[:] = [name for name in files if "/." not in f"/{name}"]
-        return dict.fromkeys(self._untracked)
+        self._not_grepped[:] = [name for name in files if "/." not in f"/{name}"]
+        return dict.fromkeys(self._not_grepped)
 
     def _unmasked(self, name: str) -> Artifact:
         limit = self._workspace.settings.max_file_bytes
@@ -167,7 +169,7 @@ class RepoView:
 
     def _may_hold(self, needle: str) -> list[str]:
         """Let Git narrow a search down, so that Python need not read every file."""
-        names, candidates = self.names(), set(self._untracked)
+        names, candidates = self.names(), set(self._not_grepped)
         if self._workspace.tree.is_repository:
             # Only letters and digits count, so that a file matches in any encoding.
             pattern = "[^a-z0-9]*".join(re.findall("[a-z0-9]", needle)[:_MAX_GREPPED_CHARACTERS])

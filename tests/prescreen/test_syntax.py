@@ -127,3 +127,13 @@ def test_newer_python_is_no_error_and_hides_none(version, text):
     too_new = Skip("needs Python {}.{} or later to check".format(*version))
     assert check(PYTHON, "a.py", text) == (too_new if sys.version_info < version else [])
     assert lines(PYTHON, "a.py", text + "return 1\n") == [text.count("\n") + 1]
+
+
+@pytest.mark.parametrize("statement", ["await g()", "from a import *", "break", "nonlocal x"])
+def test_what_only_the_compiler_refuses_is_found_beside_newer_syntax(statement):
+    assert lines(PYTHON, "a.py", f"type A = int\ndef f():\n    {statement}\n") == [3]
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="it compiles there")
+def test_the_except_of_python_2_is_not_taken_for_newer_syntax():
+    assert lines(PYTHON, "a.py", "try:\n  pass\nexcept ValueError, e:\n  pass\n") == [3]

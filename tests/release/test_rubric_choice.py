@@ -13,7 +13,8 @@ RELEASED = {
     "shell-script": ".sh .bash .zsh .ksh .dash .fish .bat .cmd .mk Makefile Makefile.am justfile",
     "documentation": ".md .txt .markdown .mdx .rst .adoc .asciidoc .tex .org CMakeLists.txt",
     "agent-config": ".json .yaml .yml .jsonc .json5 .toml .ini .cfg .conf .env .properties .xml "
-    ".tf .tfvars .hcl .nix .service .dockerfile .lock Dockerfile.dev Containerfile Gemfile.lock",
+    ".tf .tfvars .hcl .nix .service .dockerfile .lock Dockerfile.dev Containerfile Gemfile.lock "
+    ".cnf .yaml.j2 .csv .patch",
     None: ".png .key .crt README.png LICENSE profile",
 }
 

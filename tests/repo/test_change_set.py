@@ -60,7 +60,8 @@ def test_neither_the_way_of_saving_nor_gits_settings_move_a_hunk(project, codec,
     settings = (
         "[diff]\ninterHunkContext=9\nsuppressBlankEmpty\nexternal=false\n[color]\ndiff=always"
     )
-    (project.home / ".gitconfig").write_text(settings)
+    project.write(".git/order", "*\n")
+    (project.home / ".gitconfig").write_text(f"{settings}\n[diff]\norderFile=.git/order")
     project.write("a.txt", "Ċone\n\n2\nthree\n4\n".replace("\n", end).encode(codec))
     expected = [Hunk(3, ["two"], ["2"]), Hunk(5, ["four"], ["4"])]
     assert hunks_by_file(base, Uncommitted.WORKING_TREE) == {"a.txt": ("a.txt", expected)}

@@ -75,3 +75,12 @@ def test_outside_git_a_nested_ignore_file_hides_as_it_does_from_a_review(project
     for name in ("src/local.py", "src/app.py", "local.py", ".env", "node_modules/a.js"):
         project.write(name, "x = 1\n")
     assert list(view_at().names()) == ["local.py", "src/app.py"]
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_a_search_finds_an_edit_that_git_was_told_to_overlook(project, mark):
+    project.write("a.py", "old = 1\n")
+    project.commit()
+    project.git("update-index", mark, "a.py")
+    project.write("a.py", "edited = 1\n")
+    assert view_at().search("edited") == ([("a.py", 1, "edited = 1")], False)

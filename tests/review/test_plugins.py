@@ -130,6 +130,13 @@ def test_a_plugin_that_a_named_settings_file_disables_is_not_imported(app):
     assert app.quorum("prescreen", "app.py", "--config=own.yaml").exit_code == 0
 
 
+def test_a_disabled_command_stays_so_whatever_its_arguments(project):
+    project.configure(disabled_plugins=["eval"])
+    done = project.quorum("eval", "-c", "missing.yaml", "--help")
+    assert done.exit_code == 1
+    assert "disabled_plugins" in done.stderr
+
+
 def test_two_fixers_are_a_clash(app):
     install(app, f"{HEAD}def quorum_fixers(): return [FixerSpec('other', None)]")
     assert errors(app).keys() == {"fix", "extra"}

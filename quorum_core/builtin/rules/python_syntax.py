@@ -23,7 +23,9 @@ MAX_CHARACTERS = 1_000_000
 _FILENAME = "<artifact>"
 _RUFF_SECONDS = 60
 # The rules of ruff for what its parser accepts and Python's compiler does not.
-_COMPILER_ERRORS = "F404,F407,F622,F701,F702,F704,F706,F707,PLE0115,PLE0117,PLE0118"
+_COMPILER_ERRORS = "F404,F406,F407,F622,F701,F702,F704,F706,F707,PLE0115,PLE0117,PLE0118,PLE1142"
+# This is valid again in Python 3.14, but whoever writes it means Python 2.
+_OLD_EXCEPT = re.compile(r"\s*except +[\w.]+ *, *(?:e|ex|exc|err|msg|why) *:")
 _ADDED_IN = re.compile(r"syntax was added in Python 3\.(\d+)")
 _SHEBANG = re.compile(r"#![^\n]{0,100}(?:\bpython(?:3[\d.]*)?|\buv run)(?:\s|$)")
 _CODING = re.compile(r"(?:.*\n)?[ \t\f]*#.*?coding[:=]")
@@ -52,7 +54,7 @@ class PythonSyntax:
         if error is None:
             return []
         needed, other_errors = _parse_as_any_python(artifact)
-        if needed is None:
+        if needed is None or _OLD_EXCEPT.match(line_of(artifact, error.lineno or 1)):
             return _judge(artifact, error.lineno or 1, error.msg)
         if other_errors:
             return _judge(artifact, min(other_errors), "invalid syntax")
