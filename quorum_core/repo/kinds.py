@@ -14,14 +14,14 @@ _RUBRIC_TAGS = {
     "shell-script": "shell fish batch makefile",
     "documentation": "markdown mdx rst asciidoc tex plain-text",
     "agent-config": "json json5 yaml toml ini xml dotenv java-properties terraform hcl nix "
-    "dockerfile csv tsv cnf jinja gotmpl jsonnet cue textproto manifest map diff pofile",
+    "dockerfile csv tsv jinja gotmpl jsonnet cue textproto diff pofile",
 }
-# Extensions and names that `identify` lacks, each under one that it knows.
+# Extensions and names that `identify` does not classify, each under one that it knows.
 _LIKE = {
     ".ts": ".mts .cts",
     ".sh": ".ksh .dash justfile",
     ".md": ".org",
-    ".ini": ".jsonc .cfg .conf .service .dockerfile .lock",
+    ".ini": ".jsonc .cfg .conf .cnf .manifest .map .service .dockerfile .lock",
 }
 _STAND_INS = {unknown: known for known, listed in _LIKE.items() for unknown in listed.split()}
 

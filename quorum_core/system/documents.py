@@ -15,9 +15,6 @@ from typing import Any, TypeVar
 import attrs
 import cattrs
 import cattrs.cols
-from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import YAMLError
 
 from quorum_core.errors import QuorumError, suggest
 from quorum_core.text import decode
@@ -56,6 +53,9 @@ class Document:
 
     def line_of(self, path: FieldPath) -> int | None:
         """Return the line of a field, or of the nearest enclosing one that exists."""
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
+
         if not self.text or len(self.text) > MAX_YAML_BYTES:
             return None
         try:
@@ -153,6 +153,10 @@ def _json(text: str, name: str) -> Any:
 
 
 def _yaml(text: str, name: str) -> Any:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.constructor import SafeConstructor
+    from ruamel.yaml.error import YAMLError
+
     class Constructor(SafeConstructor):
         """Keeps dates as they were typed, and remembers how floats were."""
 

@@ -5,7 +5,6 @@ import re
 from quorum_core.artifact import Artifact
 from quorum_core.builtin.rules.scanning import encoding_fault, line_of, within_file
 from quorum_core.builtin.rules.templates import TAG, TEMPLATE
-from quorum_core.builtin.rules.yaml_events import read_faults
 from quorum_core.checks import Hit, Skip
 
 # A tag that opens a line generates structure; one inside a value leaves the file plain YAML.
@@ -24,6 +23,8 @@ class YamlSyntax:
             return Skip("not a YAML file")
         if fault := encoding_fault(artifact, "Invalid YAML: the file is not UTF-8 or UTF-16."):
             return [fault]
+        from quorum_core.builtin.rules.yaml_events import read_faults
+
         faults = read_faults(artifact.text)
         if isinstance(faults, Skip):
             return faults
