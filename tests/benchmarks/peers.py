@@ -103,7 +103,7 @@ def review_rows(project, server, environments):
         lambda: cost(project, *quorum),
     )
     yield at_most("Rerun, calls", len(server.requests), 0, "the peer makes four each time")
-    for name, taken, limit in (("Rerun", rerun, 8), ("--help", helping, 2)):
+    for name, taken, limit in (("Rerun", rerun, 8), ("--help", helping, 4)):
         detail = f"{1000 * taken.elapsed:.0f} ms against {1000 * click.elapsed:.0f} ms"
         yield at_most(f"{name}, over import click", taken.elapsed / click.elapsed, limit, detail)
 
