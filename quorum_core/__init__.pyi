@@ -5,6 +5,7 @@ from .api.reviews import load_run as load_run
 from .api.reviews import load_settings as load_settings
 from .api.reviews import mask_output as mask_output
 from .api.reviews import prescreen as prescreen
+from .api.reviews import read_result as read_result
 from .api.reviews import render as render
 from .api.reviews import review as review
 from .api.reviews import tree_root as tree_root

@@ -40,6 +40,16 @@ _ADDITIVE = ("policies", "verifier_routes", "settings")
 # These act without being named, so a review would not notice that they are missing.
 _IMPLICIT = ("prescreen_rules", "critics", "policies", "stages")
 
+_REPORTS = (
+    "sarif",
+    "github",
+    "junit",
+    "html",
+    "codequality",
+    "rdjson",
+    "audit-detail",
+    "audit-summary",
+)
 _FIRST_PARTY = {
     "model_adapters": {
         "openai": "openai",
@@ -51,11 +61,9 @@ _FIRST_PARTY = {
     "critics": dict.fromkeys(("ruff", "shellcheck"), "linters"),
     "dispatchers": {"dask": "dask"},
     "state_stores": {"git-notes": "git-notes"},
-    "report_formats": dict.fromkeys(
-        ("sarif", "github", "junit", "html", "audit-detail", "audit-summary"), "reports"
-    ),
+    "report_formats": dict.fromkeys(_REPORTS, "reports"),
     "fixers": {"fix": "fix"},
-    "commands": {"fix": "fix", "eval": "eval", "mcp": "mcp", "prove": "prove"},
+    "commands": {"fix": "fix", "eval": "eval", "mcp": "mcp", "prove": "prove", "pr": "forges"},
 }
 
 

@@ -248,6 +248,8 @@ class ReviewedChange:
     """The index was reviewed, and not the working tree."""
     requested: tuple[str, ...] = ()
     """Ids that the change adds to the baseline. They are not honoured."""
+    head: str | None = None
+    """The commit that was reviewed. None if a tracked file differed from it."""
 
 
 @attrs.frozen(kw_only=True)

@@ -13,11 +13,13 @@ from quorum_core.errors import QuorumError
 from quorum_core.events import Event, Listener, ignore
 from quorum_core.registry import Registry
 from quorum_core.repo.output import OutputMasker
+from quorum_core.repo.revisions import resolve_base
 from quorum_core.repo.view import RepoView
 from quorum_core.result import PrescreenResult, RunResult
 from quorum_core.reviewing import pipeline
 from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.request import ReviewRequest
+from quorum_core.reviewing.saved.copied import read_copied_result
 from quorum_core.reviewing.saved.folder import RunFolder
 from quorum_core.reviewing.saved.resume import restore_settings
 from quorum_core.reviewing.screen_only import screen_files
@@ -103,11 +105,23 @@ def load_run(
     return RunFolder.find(open_workspace(Registry(), Tree.at(cwd), config), run).result()
 
 
+def read_result(file: StrPath) -> RunResult:
+    """Read a `verdict.json` from elsewhere. Its shape is checked, and nothing that it says."""
+    return read_copied_result(Path(file))
+
+
 def load_settings(
-    *, cwd: StrPath | None = None, config: StrPath | None = None, **settings: object
+    *,
+    cwd: StrPath | None = None,
+    config: StrPath | None = None,
+    diff: str | None = None,
+    **settings: object,
 ) -> Settings:
-    """Return the settings that a review in `cwd` would have."""
-    return open_workspace(Registry(), Tree.at(cwd), config, settings).settings
+    """Return the settings that a review in `cwd` would have. With `diff`, policy is that base's."""
+    tree = Tree.at(cwd)
+    if diff is not None:
+        tree = ReviewRequest(base=resolve_base(tree, diff)).in_tree(tree)
+    return open_workspace(Registry(), tree, config, settings).settings
 
 
 def tree_root(cwd: StrPath | None = None) -> Path:

@@ -28,6 +28,14 @@ class Base:
     """Under --staged alone, the other parents of a merge that is about to be committed."""
 
 
+def checked_out_commit(tree: Tree) -> str | None:
+    """Return HEAD's commit, unless a tracked file differs from it."""
+    options = ("--porcelain", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
+    if git.run_git(tree.root, "status", *options):
+        return None
+    return git.git_line(tree.root, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+
+
 def resolve_base(tree: Tree, revision: str | None) -> Base:
     """Resolve --diff's revision, or for --staged alone, HEAD."""
     if not tree.is_repository:

@@ -49,13 +49,16 @@ class Review:
     """Those for the prompts. None means that the memory is neither read nor written."""
     requested: tuple[str, ...] = ()
     """The ids that a change adds to the baseline."""
+    head_commit: str | None = None
 
     @property
     def summary_of_change(self) -> ReviewedChange | None:
         base, staged = self.request.base, self.request.staged
         if base is None:
             return None
-        return ReviewedChange(base=base.fork, staged=staged, requested=self.requested)
+        return ReviewedChange(
+            base=base.fork, staged=staged, requested=self.requested, head=self.head_commit
+        )
 
     def warn(self, message: str) -> None:
         self.listener(Event("warning", message))

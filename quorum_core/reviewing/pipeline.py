@@ -19,7 +19,7 @@ from quorum_core.registry import Registry
 from quorum_core.repo import targets
 from quorum_core.repo.changes import ChangeSet
 from quorum_core.repo.generated import GeneratedFiles
-from quorum_core.repo.revisions import resolve_base
+from quorum_core.repo.revisions import checked_out_commit, resolve_base
 from quorum_core.repo.targets import Selection
 from quorum_core.repo.view import RepoView
 from quorum_core.result import ArtifactResult, RunResult, Skipped
@@ -139,6 +139,7 @@ def load(workspace: Workspace, request: ReviewRequest, listener: Listener) -> Re
         grading=grading,
         known_issues=memory.recall(workspace, screener, warn),
         requested=requested_ids(workspace, grading.baseline, warn, staged=request.staged),
+        head_commit=checked_out_commit(workspace.tree) if request.diff else None,
     )
 
 

@@ -1,0 +1,1 @@
+"""Reviews pull requests on GitHub, GitLab and Gitea."""
