@@ -16,6 +16,8 @@ from .checks import Claim as Claim
 from .checks import Hit as Hit
 from .checks import Skip as Skip
 from .cli.progress import progress as progress
+from .cli.review_flags import ReviewCommand as ReviewCommand
+from .cli.review_flags import ReviewFlags as ReviewFlags
 from .config.keys import find_key as find_key
 from .config.settings import ModelConfig as ModelConfig
 from .config.settings import Price as Price
@@ -58,6 +60,7 @@ from .proof import ProbeRun as ProbeRun
 from .proof import Proof as Proof
 from .result import Annotation as Annotation
 from .result import ArtifactResult as ArtifactResult
+from .result import EarlierFinding as EarlierFinding
 from .result import Finding as Finding
 from .result import Fix as Fix
 from .result import PrescreenResult as PrescreenResult

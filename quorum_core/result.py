@@ -94,6 +94,10 @@ class Finding:
     """Where else, and in which words, critics reported the same defect."""
     proof: Proof | None = None
     """What running a probe showed, under `--prove`."""
+    lines_key: str = ""
+    """Identifies the quoted lines, whatever is said about them."""
+    earlier_id: str | None = None
+    """The id of the `EarlierFinding` that this one was recognised as."""
 
     @property
     def is_proven_serious(self) -> bool:
@@ -105,6 +109,21 @@ class Finding:
         """The evidence with its place."""
         text = self.evidence_result
         return Quote(path=self.path, line=self.line, end_line=self.end_line, text=text)
+
+
+@attrs.frozen(kw_only=True)
+class EarlierFinding:
+    """A finding of an earlier review of the same change, which a later review is to recognise."""
+
+    id: str
+    path: str
+    lines_key: str
+    severity: Severity
+    critic: str
+    criterion: str | None = None
+    description: str
+    waiver: str | None = None
+    """Who accepted it, and why. The finding then does not count, unless its severity has risen."""
 
 
 @attrs.frozen(kw_only=True)

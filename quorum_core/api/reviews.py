@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+import attrs
 import click
 
 from quorum_core.api.console import as_rendered
@@ -15,7 +16,7 @@ from quorum_core.registry import Registry
 from quorum_core.repo.output import OutputMasker
 from quorum_core.repo.revisions import resolve_base
 from quorum_core.repo.view import RepoView
-from quorum_core.result import PrescreenResult, RunResult
+from quorum_core.result import EarlierFinding, PrescreenResult, RunResult
 from quorum_core.reviewing import pipeline
 from quorum_core.reviewing.context import Review
 from quorum_core.reviewing.request import ReviewRequest
@@ -39,6 +40,7 @@ def review(
     about: str | None = None,
     trust_changes: bool = False,
     resume: StrPath | None = None,
+    earlier: Iterable[EarlierFinding] | None = None,
     on_event: Callable[[Event], None] | None = None,
     plugins: Iterable[object] = (),
     plugin_settings: Mapping[str, Mapping[str, object]] | None = None,
@@ -58,6 +60,7 @@ def review(
         about=about,
         trust_changes=trust_changes,
         config=None if config is None else os.fspath(config),
+        earlier=None if earlier is None else tuple(earlier),
     )
     if plugin_settings is not None:
         settings["plugins"] = {name: dict(values) for name, values in plugin_settings.items()}
@@ -76,11 +79,14 @@ def set_up(
     """Prepare a new run, or a saved one with its folder."""
     if resume is None:
         return pipeline.start(registry, tree, request, flags, listener), None
-    if request != ReviewRequest(config=request.config):
+    earlier = request.earlier
+    if request != ReviewRequest(config=request.config, earlier=earlier):
         raise QuorumError("--resume takes its targets from the saved run. Leave them out.")
     present = open_workspace(registry, tree, request.config, flags)
     folder = RunFolder.find(present, resume)
     workspace, request = restore_settings(folder, present, request.config, flags)
+    if earlier is not None:
+        request = attrs.evolve(request, earlier=earlier)
     return pipeline.load(workspace, request, listener), folder
 
 

@@ -22,7 +22,7 @@ def command() -> None:
 @common.config_option
 @_format_option
 def set_key(name: str, config: str | None, output_format: str) -> None:
-    """Store the key for NAME, an adapter or a `models:` entry.
+    """Store the key for NAME, an adapter, a `models:` entry or a host's address.
 
     The key is read from a hidden prompt, or from stdin when that is not a terminal.
     """

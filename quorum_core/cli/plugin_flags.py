@@ -17,7 +17,7 @@ class WithPluginFlags(click.Command):
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         registry = ctx.ensure_object(Registry)
-        clashes, options = self.clashes(registry), []
+        clashes, options = flag_clashes(self, registry), []
         for plugin, specs in declared(registry).items():
             for spec in specs.values():
                 if spec.flag and spec.flag not in clashes:
@@ -26,20 +26,21 @@ class WithPluginFlags(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         used = {word.partition("=")[0] for word in args}
-        for flag, owners in self.clashes(ctx.ensure_object(Registry)).items():
+        for flag, owners in flag_clashes(self, ctx.ensure_object(Registry)).items():
             if flag in used and not ctx.resilient_parsing:
                 raise QuorumError(clash_message(f"the flag {flag}", owners))
         return super().parse_args(ctx, args)
 
-    def clashes(self, registry: Registry) -> dict[str, list[str]]:
-        """Return each flag that is claimed twice, with the plugins that claim it."""
-        own = ["--help", *(flag for parameter in self.params for flag in parameter.opts)]
-        owners = {flag: [BUILTIN] for flag in own}
-        for plugin, specs in declared(registry).items():
-            for spec in specs.values():
-                if spec.flag:
-                    owners.setdefault(spec.flag, []).append(plugin)
-        return {flag: names for flag, names in owners.items() if len(names) > 1}
+
+def flag_clashes(command: click.Command, registry: Registry) -> dict[str, list[str]]:
+    """Return each flag that is claimed twice, with the plugins that claim it."""
+    own = ["--help", *(flag for parameter in command.params for flag in parameter.opts)]
+    owners = {flag: [BUILTIN] for flag in own}
+    for plugin, specs in declared(registry).items():
+        for spec in specs.values():
+            if spec.flag:
+                owners.setdefault(spec.flag, []).append(plugin)
+    return {flag: names for flag, names in owners.items() if len(names) > 1}
 
 
 def given_flags() -> PluginValues | None:

@@ -11,6 +11,7 @@ import click
 
 from quorum_core import scaffold
 from quorum_core.cli import common, run
+from quorum_core.cli.plugin_flags import flag_clashes
 from quorum_core.config.workspace import Tree, apply_disabled_plugins
 from quorum_core.registry import Plugin, Registry, clash_message
 from quorum_core.text import one_line
@@ -58,7 +59,7 @@ def list_plugins(output_format: str, config: str | None) -> None:
 
 def _error_of(plugin: Plugin, registry: Registry) -> str | None:
     errors = [registry.error_of(plugin)]
-    for flag, owners in run.command.clashes(registry).items():
+    for flag, owners in flag_clashes(run.command, registry).items():
         if plugin.name in owners:
             errors.append(clash_message(f"the flag {flag}", owners))
     return " ".join(filter(None, errors)) or None

@@ -24,7 +24,7 @@ _MAPPINGS = [field.name for field in attrs.fields(Settings) if get_origin(field.
 # Lists add up across layers, so that a flag cannot drop a bundle's critic by naming another.
 _LISTS = ("critics", "exclude", "disabled_rules", "disabled_plugins", "guidelines")
 _PATHS = ("verdict_rules", "relationships", "baseline", "memory_path", "output_dir")
-_FROM_ENVIRONMENT = [name for name in _FIELDS if name not in (*_MAPPINGS, "format")]
+_FROM_ENVIRONMENT = [name for name in _FIELDS if name not in (*_MAPPINGS, "format", "waivers")]
 
 
 @attrs.frozen
@@ -62,6 +62,8 @@ def make_layer(document: Document, folder: Path, *, confined_to: Path | None = N
             raise not_policy(document, [key])
     if isinstance(raw.get("models"), dict):
         raw["models"] = {n: _model_entry(document, n, e) for n, e in raw["models"].items()}
+    if "waivers" in raw:
+        raw["waivers"] = fold_keys(raw["waivers"])
     checked = document.structure(raw, Settings)
     values = {key: getattr(checked, key) for key in raw}
 

@@ -59,6 +59,14 @@ class ModelConfig:
 
 
 @attrs.frozen(kw_only=True)
+class WaiverPolicy:
+    """Who may accept a finding by a comment on a pull request."""
+
+    by_author: bool = False
+    """The pull request's own author may too, given write access."""
+
+
+@attrs.frozen(kw_only=True)
 class Settings:
     """Every setting, after the files, the variables and the flags are merged."""
 
@@ -112,6 +120,7 @@ class Settings:
     """Files of house rules for the critics of a change, as paths or globs from the root."""
     review_generated: bool = attrs.field(default=False, metadata=_POLICY)
     """Send lock files, other generated files and base64 data to the critics too."""
+    waivers: WaiverPolicy = attrs.field(factory=WaiverPolicy, metadata=_POLICY)
 
 
 POLICY_KEYS = frozenset(f.name for f in attrs.fields(Settings) if f.metadata.get("policy"))

@@ -8,9 +8,10 @@ import attrs
 from quorum_core.config.workspace import Workspace
 from quorum_core.errors import QuorumError
 from quorum_core.opinion.standing import Standing, Standings, current_opinions
-from quorum_core.result import Finding
+from quorum_core.result import EarlierFinding, Finding
 from quorum_core.reviewing.baseline import Accepted, Baseline, load_baseline
 from quorum_core.reviewing.evidence import Grounded
+from quorum_core.reviewing.following import follow, lines_key
 from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.verdict import VerdictRules, load_rules
 from quorum_core.rubric import Rubric
@@ -29,6 +30,7 @@ class Grading:
     baseline: Baseline
     standings: Standings
     apply_dismissals: bool
+    earlier: tuple[EarlierFinding, ...] = ()
 
 
 def load_grading(
@@ -44,6 +46,7 @@ def load_grading(
         baseline=load_baseline(workspace, staged=request.staged),
         standings=standings,
         apply_dismissals=workspace.settings.apply_dismissals,
+        earlier=request.earlier or (),
     )
 
 
@@ -84,6 +87,7 @@ def identify(merged: Iterable[Grounded], grading: Grading) -> list[Finding]:
     standings = grading.standings.by_id(findings)
     pairs = zip(findings, in_order, strict=True)
     judged = [_judge(found, claim, standings.get(found.id), grading) for found, claim in pairs]
+    judged = follow(judged, in_order, grading.earlier)
     return sorted(judged, key=lambda found: (-found.severity.rank, found.path, found.line))
 
 
@@ -121,6 +125,7 @@ def _finding(grounded: Grounded, anchor: str) -> Finding:
         base_line=base_line,
         caused_by_change=grounded.is_caused,
         also_at=grounded.also_at,
+        lines_key=lines_key(grounded),
     )
 
 

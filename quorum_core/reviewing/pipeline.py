@@ -109,6 +109,7 @@ def load(workspace: Workspace, request: ReviewRequest, listener: Listener) -> Re
         selection = _select_files(workspace, request, manifest)
         screener.learn(targets.load_all(workspace, selection))
 
+    request = _with_masked_waivers(request, screener)
     rubrics = Rubrics(workspace)
     rubrics.check_settings()
     models = Models(settings, registry)
@@ -240,6 +241,16 @@ def review_file(file: PreparedFile, outcomes: Outcomes) -> Step[ArtifactResult]:
     findings = identify(merged, file.grading)
     result = file_result(file, consultations, findings, merged=len(claims) - len(merged))
     return Step.after(consultations, result)
+
+
+def _with_masked_waivers(request: ReviewRequest, screener: Screener) -> ReviewRequest:
+    if not request.earlier:
+        return request
+    masked = tuple(
+        attrs.evolve(old, waiver=old.waiver and screener.mask_text(old.waiver))
+        for old in request.earlier
+    )
+    return attrs.evolve(request, earlier=masked)
 
 
 def _select_files(

@@ -4,6 +4,7 @@ import attrs
 
 from quorum_core.config.workspace import Tree
 from quorum_core.repo.revisions import Base, Revision, Uncommitted
+from quorum_core.result import EarlierFinding
 
 
 @attrs.frozen(kw_only=True)
@@ -18,6 +19,8 @@ class ReviewRequest:
     """The author's account of a change, in place of its commits' subjects."""
     base: Base | None = None
     """The commits behind `diff` or `staged`, fixed when the run began."""
+    earlier: tuple[EarlierFinding, ...] | None = None
+    """None on resuming keeps those of the saved run."""
 
     @property
     def head(self) -> Revision:

@@ -14,6 +14,8 @@ from quorum_core.errors import QuorumError
 from quorum_core.text import decode
 
 MAX_KEY_BYTES = 16_000
+# The token for a host of pull requests is kept under its address.
+_HOST = re.compile(r"https?://[a-z0-9.-]+(:[0-9]+)?")
 
 
 @attrs.frozen(kw_only=True)
@@ -51,12 +53,14 @@ def writable_slot(workspace: Workspace, name: str) -> KeySlot:
     """Return the slot called `name`, or say why a key stored there would never be used."""
     slots = key_slots(workspace)
     slot = slots.get(name)
+    if slot is None and _HOST.fullmatch(name):
+        slot = KeySlot(name=name, variable=None)
     if slot is None:
         # The name is not repeated: it may be a key that was typed in the wrong place.
         known = ", ".join(slots) or "none, until a model plugin is installed"
         raise QuorumError(
             f"That is not a model that takes an API key. Those are: {known}. "
-            "An agent's CLI uses its own login."
+            "An agent's CLI uses its own login. For a host, write https://HOST and no path."
         )
     if not slot.uses_keyring:
         raise QuorumError(
@@ -107,6 +111,8 @@ def remove_key(name: str) -> bool:
 def _without_keyring(slot: KeySlot) -> str:
     if slot.variable:
         return f"Put the key in the variable {slot.variable} instead."
+    if _HOST.fullmatch(slot.name):
+        return "Put the token in GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN instead."
     return f"Put the key in a variable instead, and name that in models.{slot.name}.api_key_env."
 
 

@@ -34,7 +34,7 @@ def test_the_extras_name_every_plugin_by_its_folder():
 
 
 @pytest.mark.parametrize("has_micromamba", [True, False])
-def test_ci_skips_only_llama_without_micromamba_and_keeps_the_exit_code(tmp_path, has_micromamba):
+def test_ci_skips_only_what_needs_micromamba_and_keeps_the_exit_code(tmp_path, has_micromamba):
     stubs = dict.fromkeys(["bin/apt-get", "bin/python3", ".venv/bin/pip"], "")
     stubs[".venv/bin/tox"] = 'echo "$TOXENV"; exit 7'
     if has_micromamba:
@@ -54,4 +54,5 @@ def test_ci_skips_only_llama_without_micromamba_and_keeps_the_exit_code(tmp_path
     environments = set(done.stdout.strip().split(","))
     assert environments >= {"lint", "tests", "install", "release"}
     assert ("llama" in environments) == has_micromamba
+    assert ("forges" in environments) == has_micromamba
     assert ("SKIPPED, because micromamba" in done.stderr) != has_micromamba

@@ -5,10 +5,8 @@ Face. Both stay in QUORUM_TEST_TOOLS (default `.tox/tools`).
 """
 
 import contextlib
-import os
 import re
 import secrets
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,29 +15,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from support.tools import TOOLS
+from support.tools import DOWNLOAD_ENV, TOOLS, conda_program, kept, scratch_folder
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTEXT_TOKENS = 8192
 _BUILD = "9222"
-
-# Taken at import, before the `project` fixture empties the environment.
-_DOWNLOAD_ENV = {
-    name: value
-    for name, value in os.environ.items()
-    if name.startswith(("HF_HUB_", "SSL_CERT_"))
-    or name.upper().endswith(("_PROXY", "_CA_BUNDLE"))
-    or name in ("HF_ENDPOINT", "SYSTEMROOT")
-}
-_MICROMAMBA = shutil.which("micromamba")
-
-# Stops the server when its input closes, so that it ends with the test, even one that was killed.
-_KEEPER = """
-import os, subprocess, sys, threading
-server = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
-threading.Thread(target=lambda: (os.read(0, 1), server.kill()), daemon=True).start()
-server.wait()
-"""
 
 
 class Llama(NamedTuple):
@@ -51,7 +31,8 @@ class Llama(NamedTuple):
 def llama_server() -> Iterator[Llama]:
     """Serve the model on loopback, behind a key, in a process of its own."""
     key = secrets.token_hex(16)
-    command = [sys.executable, "-I", "-c", _KEEPER, _program(), "--offline", "--no-ui"]
+    program = conda_program("llama-server", f"llama.cpp={_BUILD}=cpu*")
+    command = kept(program, "--offline", "--no-ui")
     command += ["--host", "127.0.0.1", "--port", "0", "--model", _model(), "--alias", MODEL]
     # Threads spin while they wait for each other, so more than the free cores is far slower.
     command += ["--ctx-size", str(CONTEXT_TOKENS), "--seed", "1", "--threads", "1"]
@@ -80,32 +61,13 @@ def _address(keeper: subprocess.Popen, log: Path) -> str:
         time.sleep(0.1)
 
 
-def _program() -> Path:
-    folder = TOOLS / f"llama.cpp-{_BUILD}"
-    if not (folder / "complete").exists():
-        assert _MICROMAMBA, "llama.cpp is installed with micromamba, which is not on PATH"
-        shutil.rmtree(folder, ignore_errors=True)
-        command = [_MICROMAMBA, "create", "--quiet", "--yes", "--prefix", folder]
-        command += ["--override-channels", "--channel", "conda-forge", f"llama.cpp={_BUILD}=cpu*"]
-        with _scratch() as home:
-            env = _DOWNLOAD_ENV | {"HOME": home, "PATH": os.defpath}
-            subprocess.run(command, env=env, check=True, timeout=900)
-        (folder / "complete").touch()
-    return folder / "bin" / "llama-server"
-
-
 def _model() -> Path:
     file = TOOLS / "smollm2-135m-instruct-q8_0.gguf"
     if not file.exists():
         command = [sys.executable, "-P", Path(__file__).with_name("llama_model.py"), MODEL]
-        with _scratch() as home:
+        with scratch_folder() as home:
             converted = Path(home) / file.name
-            env = _DOWNLOAD_ENV | {"HOME": home, "HF_HUB_DISABLE_TELEMETRY": "1"}
+            env = DOWNLOAD_ENV | {"HOME": home, "HF_HUB_DISABLE_TELEMETRY": "1"}
             subprocess.run([*command, converted], env=env, check=True, timeout=900)
             converted.replace(file)
     return file
-
-
-def _scratch() -> tempfile.TemporaryDirectory:
-    TOOLS.mkdir(parents=True, exist_ok=True)
-    return tempfile.TemporaryDirectory(dir=TOOLS)
