@@ -1,0 +1,1 @@
+"""Hosts of pull requests on loopback, all driven in the same way."""
