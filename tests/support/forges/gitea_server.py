@@ -32,6 +32,8 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [api]
 MAX_RESPONSE_ITEMS = 2
+[queue]
+TYPE = channel
 [cron]
 ENABLED = false
 [cron.update_checker]

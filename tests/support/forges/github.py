@@ -68,6 +68,7 @@ class GitHub(Host):
             ("GET", f"{pull}/reviews", self._reviews, PAGING),
             ("POST", f"{pull}/reviews", self._review, _REVIEW),
             ("DELETE", rf"{pull}/reviews/(\d+)", self._delete_review, {}),
+            ("POST", f"{pull}/comments", self._start_thread, _DRAFT | {"commit_id": str}),
             ("POST", rf"{pull}/comments/(\d+)/replies", self._reply, _BODY),
             ("POST", rf"{repo}/issues/(\d+)/comments", self._comment, _BODY),
             ("PATCH", rf"{repo}/(issues|pulls)/comments/(\d+)", self._edit, _BODY),
@@ -170,6 +171,20 @@ class GitHub(Host):
         _check_body(fields["body"], "PullRequestReviewComment")
         return 201, {}, shapes.comment(pull, thread, pull.add(thread, "bot", fields["body"]))
 
+    def _start_thread(self, request, fields, number):
+        pull, commit = _found(self.synced(number)), fields["commit_id"]
+        place = self._place(self._files_to_review(pull, commit), commit, fields)
+        thread = pull.new_thread(place)
+        return 201, {}, shapes.comment(pull, thread, pull.add(thread, "bot", fields["body"]))
+
+    def _files_to_review(self, pull, commit):
+        if _has_pending_review(pull):
+            raise _unprocessable("User can only have one pending review per pull request")
+        if commit not in self.repository.commits(pull.latest.base, pull.latest.head):
+            raise _unprocessable("The commitOID is not part of the pull request")
+        base = self.repository.merge_base(pull.latest.start, commit)
+        return {file.new_path: file for file in self.repository.diff(base, commit)}
+
     def _reviews(self, request, fields, number):
         pull = _found(self.synced(number))
         return self._paged(request, fields, [shapes.review(pull, r) for r in pull.all_reviews])
@@ -178,17 +193,12 @@ class GitHub(Host):
         pull = _found(self.synced(number))
         event, body = fields.get("event"), fields.get("body", "")
         commit = fields.get("commit_id", pull.latest.head)
-        if _has_pending_review(pull):
-            raise _unprocessable("User can only have one pending review per pull request")
-        if commit not in self.repository.commits(pull.latest.base, pull.latest.head):
-            raise _unprocessable("The commitOID is not part of the pull request")
+        files = self._files_to_review(pull, commit)
         if event in ("COMMENT", "REQUEST_CHANGES") and not body.strip():
             raise _unprocessable(f"Body is required for the event {event}")
         if len(body) > _LONGEST_BODY:
             raise _unprocessable(_TOO_LONG)
 
-        base = self.repository.merge_base(pull.latest.start, commit)
-        files = {file.new_path: file for file in self.repository.diff(base, commit)}
         valid, refusals = [], []
         for draft in fields.get("comments", ()):
             try:

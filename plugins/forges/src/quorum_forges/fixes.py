@@ -26,7 +26,7 @@ class CheckedFix:
 
 def read_fixes(result: RunResult, root: Path) -> dict[str, CheckedFix]:
     """Return the patches of a run that this process made, by the id of each fixed finding."""
-    fixes = {}
+    fixes: dict[str, CheckedFix] = {}
     for artifact in result.artifacts:
         if artifact.fix and artifact.fix.patch:
             patch = (
@@ -48,9 +48,9 @@ def offer(
         lines, text = replacement
         target = diff.spot_within(finding.path, lines)
         is_at_the_finding = lines.start <= finding.end_line and finding.line < lines.stop
-        if target and target.lines_above + 1 == len(lines) and is_at_the_finding:
-            if language := forge.suggestion_language(target):
-                return target, f"This fix passed a second review:\n\n```{language}\n{text}```"
+        language = forge.suggestion_language(target) if target else None
+        if target and language and target.lines_above + 1 == len(lines) and is_at_the_finding:
+            return target, f"This fix passed a second review:\n\n```{language}\n{text}```"
     return spot, as_diff(fix)
 
 

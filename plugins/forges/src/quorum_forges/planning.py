@@ -58,9 +58,8 @@ class PostingPlan:
             entries[name] = self._entry(name, finding)
         requested = {self._name_meant_by(request) for request in self._requests}
 
-        def importance(entry: Posted) -> tuple[bool, bool, bool]:
-            name = entry.id
-            return name in requested, name in self._board.threads, name in self._findings
+        def importance(entry: Posted) -> tuple[bool, bool, int]:
+            return entry.id in requested, entry.id in self._findings, entry.severity.rank
 
         return ReportLedger(sorted(entries.values(), key=importance, reverse=True))
 
@@ -150,7 +149,7 @@ class PostingPlan:
         return list(answers.values())[:_MOST_ANSWERS]
 
     def _lapse(self, request: WaiverRequest, entry: Posted | None) -> str | None:
-        limit = entry and request.limit(entry)
+        limit = request.limit(entry) if entry else None
         finding = self._findings.get(entry.id) if entry else None
         if limit and finding and finding.reason is None and finding.severity.rank > limit.rank:
             return f"The finding has risen from {limit} to {finding.severity}. Look at it again."

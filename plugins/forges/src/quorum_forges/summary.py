@@ -31,7 +31,7 @@ def failure(head: str) -> str:
 def summary(
     result: RunResult, head: str, named: Named, links: Mapping[str, str], *, is_copied: bool
 ) -> str:
-    """`links` has the address of each finding's thread, or an empty one while it is being posted."""
+    """`links` has the address of each finding's thread, or an empty one until it is posted."""
     words = Wording(result, in_ci=True)
     counted = [(name, finding) for name, finding in named if finding.reason is None]
     major = [pair for pair in counted if pair[1].severity.rank >= Severity.MEDIUM.rank]

@@ -111,7 +111,7 @@ class WaiverJudge:
         earlier = {name: entry.as_earlier() for name, entry in board.ledger.entries.items()}
         for request in requests_on(board):
             entry = board.ledger.named(request.name or "")
-            limit = entry and request.limit(entry)
+            limit = request.limit(entry) if entry else None
             if entry is None or limit is None or self.refusal(request, entry):
                 continue
             known = earlier[entry.id]

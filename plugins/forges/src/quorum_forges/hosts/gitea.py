@@ -87,7 +87,7 @@ class GiteaForge:
         return sorted(comments, key=lambda comment: int(comment.id))
 
     def _reviews(self) -> Iterator[Any]:
-        """Return those with comments. Others' pending reviews are hidden, but count in the total."""
+        """Return those with comments. The total also counts others' hidden, pending reviews."""
         asked_for = 0
         for page in itertools.count(1):
             reply = self._send("GET", f"{self._pull}/reviews", page=page, limit=self._page_size)

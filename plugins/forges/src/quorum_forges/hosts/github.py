@@ -28,8 +28,11 @@ T = TypeVar("T")
 SECONDS_BETWEEN_WRITES = 1.0
 
 _PAGE = "pageInfo { hasNextPage endCursor }"
-_COMMENT = "fullDatabaseId body url viewerDidAuthor author { __typename login } editor { login } lastEditedAt"
-_IN_THREAD = f"{{ nodes {{ {_COMMENT} state pullRequestReview {{ fullDatabaseId }} }} {_PAGE} }}"
+_COMMENT = (
+    "fullDatabaseId body url viewerDidAuthor author { __typename login } "
+    "editor { login } lastEditedAt"
+)
+_IN_THREAD = f"{{ nodes {{ {_COMMENT} state }} {_PAGE} }}"
 _OF_PULL = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { page: %s } } }"""
 _COMMENTS = _OF_PULL % f"comments(first: 100, after: $after) {{ nodes {{ {_COMMENT} }} {_PAGE} }}"
@@ -55,6 +58,8 @@ class _GitHubApi:
             http_cache=False,
             auto_retry=False,
         )
+        # Outside its context, the client makes a new connection for every request.
+        self._client.__enter__()
 
     def rest(self, method: str, path: str, body: object = None, **query: Any) -> Any:
         url, is_write = f"/repos/{self._access.project.path}{path}", method != "GET"
@@ -122,7 +127,6 @@ class GitHubForge:
         self._api, self._number = _GitHubApi(access), number
         self._owner, self._name = access.project.path.split("/")
         self._first_in_thread: dict[str, str] = {}
-        self._pending_reviews: dict[str, list[str]] = {}
 
     @understood
     def pull_request(self) -> PullRequest:
@@ -153,13 +157,9 @@ class GitHubForge:
     @understood
     def comments(self) -> list[Comment]:
         comments = [_comment(node, None) for node in self._nodes(_COMMENTS)]
-        self._pending_reviews = {}
         for thread in self._nodes(_THREADS):
             for node in self._in_thread(thread):
-                if node["state"] == "PENDING":
-                    review = node["pullRequestReview"]["fullDatabaseId"]
-                    self._pending_reviews.setdefault(review, []).append(node["body"])
-                else:
+                if node["state"] != "PENDING":
                     self._first_in_thread.setdefault(thread["id"], node["fullDatabaseId"])
                     comments.append(_comment(node, thread))
         return comments
@@ -216,15 +216,25 @@ class GitHubForge:
             )
 
     def add_threads(self, head: str, threads: Sequence[NewThread]) -> None:
-        reviews = f"/pulls/{self._number}/reviews"
-        while self._pending_reviews:
-            review, bodies = self._pending_reviews.popitem()
-            markers.require_left_behind(bodies)
-            self._api.rest("DELETE", f"{reviews}/{review}")
+        """Several go in one review, so that people are notified once."""
+        pull = f"/pulls/{self._number}"
+        self._discard_pending_review()
         comments = [_review_comment(thread) for thread in threads]
-        body = "Quorum's summary comment has the verdict."
-        review_request = {"commit_id": head, "event": "COMMENT", "body": body, "comments": comments}
-        self._api.rest("POST", reviews, review_request)
+        if len(comments) == 1:
+            self._api.rest("POST", f"{pull}/comments", {"commit_id": head, **comments[0]})
+            return
+        body = markers.marked(markers.REVIEW, head, "Quorum's summary comment has the verdict.")
+        review = {"commit_id": head, "event": "COMMENT", "body": body, "comments": comments}
+        self._api.rest("POST", f"{pull}/reviews", review)
+
+    @understood
+    def _discard_pending_review(self) -> None:
+        """While there is one, GitHub takes no other review and no reply."""
+        reviews = f"/pulls/{self._number}/reviews"
+        for review in list(self._api.listed(reviews)):
+            if review["state"] == "PENDING":
+                markers.require_left_behind([review["body"]])
+                self._api.rest("DELETE", f"{reviews}/{review['id']}")
 
     def set_resolved(self, comment: Comment, is_resolved: bool) -> None:
         try:

@@ -23,6 +23,8 @@ from quorum_forges.hosts.errors import (
 from quorum_forges.hosts.forge import Comment, FilePatch, NewThread, PullRequest, Spot
 
 _DEVELOPER = 30
+# Some releases name the ghost user as the editor of a note that was only resolved.
+_NO_EDITOR = (None, "ghost", "ghost1")
 _NOTES = """query($project: ID!, $iid: String!, $after: String) { project(fullPath: $project) {
   mergeRequest(iid: $iid) { notes(first: 100, after: $after) {
     nodes { id author { username bot } lastEditedBy { username } }
@@ -115,7 +117,7 @@ class GitLabForge:
             variables["after"] = page["pageInfo"]["endCursor"]
 
     def _comment(self, note: Any, details: Any, thread: str | None) -> Comment:
-        author, editor = note["author"], details["lastEditedBy"]
+        author, editor = note["author"], (details["lastEditedBy"] or {}).get("username")
         self._user_ids[author["username"]] = author["id"]
         project = self._access.project
         return Comment(
@@ -125,7 +127,7 @@ class GitLabForge:
             url=f"{project.root}/{project.path}/-/merge_requests/{self._number}#note_{note['id']}",
             is_own=author["id"] == self._own_id,
             is_by_bot=bool(details["author"] and details["author"]["bot"]),
-            editor="other" if editor and editor["username"] != author["username"] else "author",
+            editor="author" if editor in (author["username"], *_NO_EDITOR) else "other",
             thread=thread,
             is_resolved=bool(note.get("resolved")),
         )

@@ -57,7 +57,7 @@ def _of_event(event: dict[str, Any]) -> Located:
 
 
 def _after_workflow(access: Access, run: dict[str, Any]) -> Located:
-    """The event does not name a fork's pull request, and the run's artifact is not to be believed."""
+    """The event does not name a fork's pull request, and the run's artifact could name any."""
     from quorum_forges.hosts.github import GitHubForge, open_pull_requests
 
     numbers = open_pull_requests(access, run["head_repository"]["full_name"], run["head_branch"])
