@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from quorum_core.config.workspace import Tree, open_workspace
+from quorum_core.errors import QuorumError
 from quorum_core.events import Listener, ignore
 from quorum_core.opinion import gate
 from quorum_core.opinion.records import Intent
@@ -13,6 +14,7 @@ from quorum_core.opinion.sessions import calling_agent
 from quorum_core.opinion.subjects import OpinionRequest, choice, reviewed_version
 from quorum_core.registry import Registry
 from quorum_core.result import ArtifactResult
+from quorum_core.reviewing.saved.copied import find_copied_finding
 from quorum_core.reviewing.saved.folder import find_finding
 
 PathLike = str | os.PathLike[str]
@@ -21,6 +23,7 @@ PathLike = str | os.PathLike[str]
 def seek_verdict(
     finding_id: str | None = None,
     *,
+    from_file: PathLike | None = None,
     claim: str | None = None,
     paths: PathLike | Sequence[PathLike] = (),
     severity: str | None = None,
@@ -38,22 +41,31 @@ def seek_verdict(
 ) -> SecondOpinion:
     """Put one finding, by its id or as a claim, to a model of another family.
 
+    `from_file` is a `verdict.json` from elsewhere, such as CI, in which to look for the id.
     `note` goes to the audit trail only. `session` and `agent` (`claude`, `codex`, `copilot`, or
     the calling model's id) default to what the environment says. A spent attempt comes back with
     `refused` set; bad input raises `QuorumError`. Nothing in this API confirms a candidate.
     """
     workspace = open_workspace(Registry(plugins), Tree.at(cwd), config, settings)
-    seeker = Seeker(workspace, session, on_event or ignore)
+    copied_from = None if from_file is None else os.fspath(from_file)
+    file = None if copied_from is None else workspace.tree.cwd / copied_from
+    if file and finding_id is None:
+        raise QuorumError("--from needs the id of a finding in that file.")
+    seeker = Seeker(workspace, session, on_event or ignore, file)
     finding = version = None
     artifacts: Sequence[ArtifactResult] = ()
     if finding_id is not None:
-        finding, run = find_finding(workspace, finding_id)
+        if file:
+            finding, run = find_copied_finding(workspace, finding_id, file)
+        else:
+            finding, run = find_finding(workspace, finding_id)
         artifacts = run.artifacts
         version = reviewed_version(finding, run.change, artifacts)
     request = OpinionRequest(
         finding=finding,
         run_artifacts=artifacts,
         version=version,
+        copied_from=copied_from,
         claim=claim,
         paths=[paths] if isinstance(paths, str | os.PathLike) else paths,
         severity=severity,

@@ -48,6 +48,13 @@ class TreeSnapshot:
         untracked = {path: state for path, state in self.untracked.items() if path not in left_out}
         return digest(self.commit, self.tracked, untracked)
 
+    def with_output(self, file: Path) -> "TreeSnapshot":
+        """Count an untracked file as Quorum's own output, though this process does not write it."""
+        path = os.path.realpath(file)
+        if relative_to(self.root, [path]).isdisjoint(self.untracked):
+            return self
+        return attrs.evolve(self, outputs=self.outputs | {path})
+
 
 def relative_to(root: Path, paths: Collection[str]) -> set[str]:
     inside = (Path(path) for path in paths if Path(path).is_relative_to(root))

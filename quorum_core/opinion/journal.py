@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 import cattrs
+from cattrs.gen import make_dict_unstructure_fn, override
 from cattrs.preconf.json import make_converter
 
 from quorum_core.errors import QuorumError, StaleStateError
@@ -16,7 +17,7 @@ from quorum_core.hookspecs import StateStore
 from quorum_core.opinion import transitions
 from quorum_core.opinion.fingerprint import TreeSnapshot, take_snapshot
 from quorum_core.opinion.markers import Markers
-from quorum_core.opinion.records import EMPTY, Identity, Ledger, State
+from quorum_core.opinion.records import EMPTY, Identity, Ledger, State, Subject
 from quorum_core.registry import Registry
 
 _TRIES = 10
@@ -131,4 +132,9 @@ def _converter() -> cattrs.Converter:
     converter.register_structure_hook_func(
         lambda kind: getattr(kind, "__origin__", None) is tuple, as_list
     )
+    # Without this key the state stays readable for every Quorum that knows format 2.
+    subject_as_dict = make_dict_unstructure_fn(
+        Subject, converter, copied_from=override(omit_if_default=True)
+    )
+    converter.register_unstructure_hook(Subject, subject_as_dict)
     return converter

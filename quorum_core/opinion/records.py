@@ -98,6 +98,8 @@ class Subject:
     """None unless the finding comes from the review of a change."""
     reported: Reported | None = None
     """None for a claim, and in state of format 1."""
+    copied_from: str | None = None
+    """The file given to `--from`. The severity and origin are then only that file's word."""
 
     @property
     def is_from_review(self) -> bool:

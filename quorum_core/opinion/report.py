@@ -1,6 +1,7 @@
 """The result of a second opinion. These values are also its JSON document, field for field."""
 
 import json
+import shlex
 from collections.abc import Sequence
 
 import attrs
@@ -186,9 +187,10 @@ def _way_out(attempt: Attempt) -> str:
     subject = attempt.subject
     rebut = f" To show it more: `quorum verdict rebut {subject.key} --evidence PATH:START-END`."
     finding_id = subject.finding_id if subject.is_from_review else "ID"
+    source = f" --from {shlex.quote(subject.copied_from)}" if subject.copied_from else ""
     return rebut * (not attempt.rebutted) + (
         " If no other file bears on it, a person can record the decision with "
-        f"`quorum baseline add {finding_id} --reason TEXT`."
+        f"`quorum baseline add {finding_id}{source} --reason TEXT`."
     )
 
 
@@ -204,6 +206,8 @@ def _policy(attempt: Attempt) -> str:
         f"Origin {subject.origin}: {rule}.",
         f"Only a person completes a dismissal at {subject.priority}."
         * subject.priority.needs_a_person,
+        "The severity and origin are those in a file, so only a person completes a dismissal."
+        * bool(subject.copied_from),
         "After three dismissals in a row, the next takes more." * attempt.after_streak,
         _OBLIGATIONS[subject.source],
     ]

@@ -38,15 +38,23 @@ class Router:
 
     def check_origin(self, origin: str) -> None:
         """A misspelt `claude` would count as some other family, and go to Claude."""
-        declared = [entry.family for entry in self._settings.models.values() if entry.family]
-        offered = [name for name, _ in self._models.registry.entries("verifier_routes")]
-        known = [USER, UNKNOWN, TOOL, *declared, *offered, *self._settings.verifiers]
-        name = canonical_origin(origin)
-        if not model_family(name) and name not in map(canonical_origin, known):
+        if not self._is_known(origin):
             raise QuorumError(
                 f"Unknown origin '{one_line(origin, 80)}'. Give the family of the model that "
                 "reported the finding (such as claude, codex or gemini), or user, tool or unknown."
             )
+
+    def reported_origin(self, origin: str) -> str:
+        """Return the origin in a copied result, or `unknown` if no review here could give it."""
+        name = canonical_origin(origin)
+        return name if name != USER and self._is_known(name) else UNKNOWN
+
+    def _is_known(self, origin: str) -> bool:
+        declared = [entry.family for entry in self._settings.models.values() if entry.family]
+        offered = [name for name, _ in self._models.registry.entries("verifier_routes")]
+        known = [USER, UNKNOWN, TOOL, *declared, *offered, *self._settings.verifiers]
+        name = canonical_origin(origin)
+        return bool(model_family(name)) or name in map(canonical_origin, known)
 
     def route(self, origin: str, agent: str | None = None) -> Route:
         """Choose the verifiers. `agent` is the coding agent that asks, if one does."""

@@ -19,7 +19,7 @@ from quorum_core.opinion.records import (
     State,
     Subject,
 )
-from quorum_core.opinion.routing import TOOL
+from quorum_core.opinion.routing import TOOL, UNKNOWN, canonical_origin
 
 # A claim that grows by more than this share of its words says something else.
 _ADDED_WORDS = 0.5
@@ -101,6 +101,8 @@ def covers(judged: Subject, finding: Subject) -> bool:
     """Tell whether a review's finding says nothing, at no place, that `judged` did not."""
     if not judged.is_from_review or not is_same_finding(judged, finding):
         return False
+    if has_other_origin(judged, finding):
+        return False
     old, new = _reported(judged), _reported(finding)
     if old.signature == new.signature:
         return True
@@ -110,6 +112,16 @@ def covers(judged: Subject, finding: Subject) -> bool:
     if judged.reported is None:
         return is_same_id
     return all(any(_within(place, known) for known in old.places) for place in new.places)
+
+
+def has_other_origin(judged: Subject, finding: Subject) -> bool:
+    """A copied result can misname the origin, and so have a family verify its own finding.
+
+    For `unknown` two families were asked, of which one at least had no part in the finding.
+    """
+    if judged.copied_from is None or judged.origin == UNKNOWN:
+        return False
+    return judged.origin != canonical_origin(finding.origin)
 
 
 def _reported(subject: Subject) -> Reported:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import attrs
 
@@ -77,13 +78,20 @@ class Seeker:
     """One evaluation, of the tree as it is when the seeker is made."""
 
     def __init__(
-        self, workspace: Workspace, session: str | None, on_event: Listener = ignore
+        self,
+        workspace: Workspace,
+        session: str | None,
+        on_event: Listener = ignore,
+        copied_result: Path | None = None,
     ) -> None:
+        """`copied_result` is Quorum's own output: it is no part of the tree, and no evidence."""
         self._workspace = workspace
         self._journal = open_journal(workspace, session)
         self._journal.check_writable()
         self._ledger = self._journal.read()
         self._snapshot = take_snapshot(workspace.tree.root)
+        if copied_result:
+            self._snapshot = self._snapshot.with_output(copied_result)
         self._identity = self._journal.identity(self._snapshot, self._ledger)
         settings = workspace.settings
         if "timeout" not in workspace.sources:
@@ -111,6 +119,8 @@ class Seeker:
         subject = request.subject(self._view, self._workspace.tree.cwd)
         if request.finding is None:
             self._router.check_origin(subject.origin)
+        elif request.copied_from:
+            subject = attrs.evolve(subject, origin=self._router.reported_origin(subject.origin))
         note = self._view.mask(note, beside=subject.paths) if note else ""
         route = self._router.route(subject.origin, agent)
 

@@ -12,7 +12,7 @@ from quorum_core.opinion.markers import Markers
 from quorum_core.opinion.records import EMPTY, Attempt, Identity, Intent, Ledger, State, Subject
 from quorum_core.opinion.report import earlier_results, summarise
 from quorum_core.opinion.reported import RunFindings
-from quorum_core.opinion.sameness import covers, is_same_finding, may_be_same
+from quorum_core.opinion.sameness import covers, has_other_origin, is_same_finding, may_be_same
 from quorum_core.opinion.sessions import current_session
 from quorum_core.opinion.sight import hidden_from
 from quorum_core.result import Finding, Opinion
@@ -62,6 +62,8 @@ class Standings:
             return self._shown(same[-1], f'Asked as "{one_line(same[-1].subject.claim, 200)}".')
         if kept:
             return Standing(Opinion(state=State.ACTIVE.value, reasoning=kept[-1].as_a_neighbour))
+        if alike and has_other_origin(alike[-1].subject, finding):
+            return _active(f"its file gave the origin as {alike[-1].subject.origin}")
         if alike:
             claim = one_line(alike[-1].subject.claim, 200)
             return _active(f'it was about another claim or quote, "{claim}"')

@@ -34,6 +34,8 @@ class OpinionRequest:
     run_artifacts: Sequence[ArtifactResult] = ()
     """All that the finding's run reviewed."""
     version: ReviewedVersion | None = None
+    copied_from: str | None = None
+    """The file that the finding was read from, if it is not from a run folder."""
     claim: str | None = None
     paths: Sequence[str | os.PathLike[str]] = ()
     severity: str | None = None
@@ -61,7 +63,9 @@ class OpinionRequest:
                 f"The finding is {finding.severity}, which is {subject.priority}. "
                 "--severity may raise that, never lower it."
             )
-        subject = _as_it_stands(attrs.evolve(subject, priority=priority), view)
+        subject = _as_it_stands(
+            attrs.evolve(subject, priority=priority, copied_from=self.copied_from), view
+        )
         if finding.side == "base":
             return subject
         file = view.read(finding.path)

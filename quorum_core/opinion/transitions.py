@@ -111,6 +111,9 @@ def settle(ledger: Ledger, attempt: Attempt, hearing: Hearing, after: Identity, 
         after_streak=attempt.after_streak,
         earlier=[stance for rival in rivals for stance in rival.stances],
     )
+    if decision.state is State.DISMISS_VERIFIED and attempt.subject.copied_from:
+        reason = "The finding was judged invalid. It came from a file, so a person must confirm."
+        decision = attrs.evolve(decision, state=State.DISMISS_CANDIDATE, reason=reason)
     if decision.state.dismisses and (other := stands_against(ledger, attempt)):
         reason = (
             f"The finding was judged invalid. {other.as_a_neighbour} "

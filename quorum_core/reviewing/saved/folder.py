@@ -159,6 +159,15 @@ def saved_runs(workspace: Workspace) -> Iterator[RunFolder]:
             yield RunFolder(path)
 
 
+def finding_in(result: RunResult, finding_id: str) -> Finding | None:
+    wanted = finding_id.strip().lower()
+    for artifact in result.artifacts:
+        for finding in (*artifact.findings, *artifact.suppressed):
+            if finding.id == wanted:
+                return finding
+    return None
+
+
 def find_finding(workspace: Workspace, finding_id: str) -> tuple[Finding, RunResult]:
     """Return a finding, counted or suppressed, and the latest run that has it."""
     wanted = finding_id.strip().lower()
@@ -166,10 +175,8 @@ def find_finding(workspace: Workspace, finding_id: str) -> tuple[Finding, RunRes
         path = folder.path / RESULT
         if wanted and path.is_file() and wanted.encode(errors="replace") in path.read_bytes():
             result = folder.result()
-            for artifact in result.artifacts:
-                for finding in (*artifact.findings, *artifact.suppressed):
-                    if finding.id == wanted:
-                        return finding, result
+            if finding := finding_in(result, wanted):
+                return finding, result
     output = workspace.tree.name(workspace.tree.root / workspace.settings.output_dir)
     raise QuorumError(
         f"No finding with the id {finding_id} in the runs under {output} (the output_dir setting)."
