@@ -176,7 +176,8 @@ def test_lines_after_an_ellipsis_get_no_number():
     assert re.findall(r"(\d*) \| (.*)", report) == [("12", "a"), ("", "..."), ("", "b")]
 
 
-def test_text_stays_short_for_ten_thousand_files():
+def test_text_stays_short_for_ten_thousand_files(monkeypatch):
+    monkeypatch.delenv("CI", raising=False)
     many = [attrs.evolve(FINDING, path=f"m{n}.py", severity=Severity.LOW) for n in range(9_999)]
     result = with_findings(*many, attrs.evolve(FINDING, path="worst.py"))
     skipped = tuple(Skipped(path=f"{n}.png", reason=f"r{n}", degrades=n % 2) for n in range(900))

@@ -6,8 +6,9 @@ from quorum_core.testing.renderer_contract import clean_result, sample_result
 
 
 @pytest.fixture(autouse=True)
-def _no_step_summary(monkeypatch):
+def _outside_ci(monkeypatch):
     """On GitHub Actions the tests would otherwise write to the real job's summary."""
+    monkeypatch.delenv("CI", raising=False)
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
 
 

@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from quorum_core.builtin.reports.phrases import some
 from quorum_core.builtin.reports.prescreen import RuleTotal, by_rule
 from quorum_core.builtin.reports.wording import (
     WORST_FIRST,
@@ -12,7 +13,6 @@ from quorum_core.builtin.reports.wording import (
     log_safe,
     numbered,
     severity_counts,
-    some,
 )
 from quorum_core.result import Finding, RunResult
 from quorum_core.severity import Severity
@@ -35,7 +35,7 @@ class MarkdownReport:
         blocks = [
             f"# Quorum Verdict: {words.verdict}",
             *(f"> {markdown_text(banner)}" for banner in words.banners()),
-            *map(markdown_text, result.notes),
+            *map(markdown_text, words.notes()),
             _labelled(facts),
             *_not_reviewed(result, words),
             "## Summary",
@@ -87,6 +87,7 @@ def _findings(result: RunResult, words: Wording) -> Iterator[str]:
     if findings:
         command = _code(words.seek_command(findings[0]))
         yield f"For a blind second opinion on a finding, give its id: {command}"
+        yield words.download_hint()
 
 
 def _finding(finding: Finding, words: Wording) -> Iterator[str]:

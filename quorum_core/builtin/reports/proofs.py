@@ -1,6 +1,5 @@
 """What a report says about proofs."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 
@@ -18,7 +17,7 @@ def headline(finding: Finding) -> str:
     return f"{finding.proof.outcome}. {finding.proof.reason}{blocks}"
 
 
-def exhibits(finding: Finding, result: RunResult) -> dict[str, str]:
+def exhibits(finding: Finding, result: RunResult, replay_command: str) -> dict[str, str]:
     proof = finding.proof
     if proof is None or proof.probe is None:
         return {}
@@ -28,7 +27,7 @@ def exhibits(finding: Finding, result: RunResult) -> dict[str, str]:
         if run is not None:
             texts[f"On {side} it {_ending(run)}"] = run.output.strip("\n") or "(no output)"
     if proof.outcome != "INCONCLUSIVE":
-        texts["To run it again"] = shlex.join(["quorum", "prove", result.run_dir, "--replay"])
+        texts["To run it again"] = replay_command
     return {title: printable(text).strip("\n") for title, text in texts.items()}
 
 

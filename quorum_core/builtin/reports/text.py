@@ -1,6 +1,5 @@
 """The report for a terminal or a log: the findings, worst first, and the verdict at the end."""
 
-import shlex
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -8,8 +7,9 @@ from typing import Any
 
 import click
 
+from quorum_core.builtin.reports.phrases import some
 from quorum_core.builtin.reports.prescreen import by_rule
-from quorum_core.builtin.reports.wording import Wording, log_safe, numbered, severity_counts, some
+from quorum_core.builtin.reports.wording import Wording, log_safe, numbered, severity_counts
 from quorum_core.result import ArtifactResult, Finding, RunResult
 from quorum_core.severity import Severity, Status, Verdict
 from quorum_core.text import one_line, plural
@@ -39,7 +39,7 @@ class TextReport:
         limit = _how_many(findings, is_batch=len(result.artifacts) > 1)
         blocks = [
             *(_finding(finding, words) for finding in findings[:limit]),
-            _rest(findings[limit:], result),
+            _rest(findings[limit:], words),
             _section("Unproven claims", _capped(words.unproven(), _ROWS)),
             _prescreen(result),
             _left_out(result, words),
@@ -110,10 +110,10 @@ def _folded(line: str, margin: int) -> list[str]:
     return [line[start : start + room] for start in range(0, len(line) or 1, room)]
 
 
-def _rest(findings: Sequence[Finding], result: RunResult) -> Iterator[str]:
+def _rest(findings: Sequence[Finding], words: Wording) -> Iterator[str]:
     if findings:
         yield _prose(f"Not shown: {severity_counts(findings)}. To see every finding:", bold=True)
-        yield "  " + _span(f"quorum report {shlex.quote(result.run_dir)} --format markdown")
+        yield "  " + _span(words.report_command())
 
 
 def _prescreen(result: RunResult) -> list[str]:
@@ -181,14 +181,17 @@ def _summary(result: RunResult, words: Wording) -> Iterator[str]:
     rows = {label: text for label, text in facts.items() if label in ("Rubric", "Models")}
     rows |= words.summary()
     rows.pop("Skipped", None)  # They have a list of their own.
-    rows["Run"] = result.run_dir
+    if "Run" in facts:
+        rows["Run"] = facts["Run"]
     if not result.artifacts:
         del rows["Rubric"]
     if findings := result.findings:
         rows["Second opinion"] = words.seek_command(findings[0])
-    width = max(map(len, rows)) + 2
+    width = max(map(len, rows), default=0) + 2
     for label, text in rows.items():
         yield click.style(label.ljust(width), dim=True) + _prose(text, " " * width)[width:]
+    if hint := words.download_hint():
+        yield _prose(hint, dim=True)
 
 
 def _outcome(result: RunResult, words: Wording) -> Iterator[str]:
@@ -201,7 +204,7 @@ def _outcome(result: RunResult, words: Wording) -> Iterator[str]:
         more = " (--format json)" if len(result.pending) > _TASKS else ""
         yield _item(f"Tasks: {some(result.pending, _TASKS)}{more}")
     # Notes hold commands, which could not be pasted once they were wrapped.
-    yield from map(_span, result.notes)
+    yield from map(_span, words.notes())
     yield from map(_span, words.closing())
     state = words.verdict
     if result.status not in (Status.COMPLETE, Status.FAILED):

@@ -1,15 +1,14 @@
 """What a report says, in the same words for every format."""
 
 import re
-import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from pathlib import PurePath
+from collections.abc import Iterable
 
 from quorum_core.builtin.reports import proofs
-from quorum_core.config.settings import RUNS_FOLDER
-from quorum_core.result import ArtifactResult, CriticResult, Finding, Opinion, RunResult, Totals
+from quorum_core.builtin.reports.banners import counted_critics, status_banners
+from quorum_core.builtin.reports.directions import DOWNLOAD_HINT, Directions, is_ci
+from quorum_core.builtin.reports.phrases import minute, sentence, some, tally
+from quorum_core.result import ArtifactResult, Finding, Opinion, RunResult, Totals
 from quorum_core.severity import Severity, Status, Verdict
 from quorum_core.text import one_line, plural, printable
 
@@ -30,8 +29,11 @@ def log_safe(text: str, *, hash_sign: str = r"\#") -> str:
 class Wording:
     """A run in sentences. They hold untrusted text, which each format must escape in its way."""
 
-    def __init__(self, result: RunResult) -> None:
+    def __init__(self, result: RunResult, *, in_ci: bool | None = None) -> None:
+        """In CI, commands name a downloaded `verdict.json`. None asks the variable `CI`."""
         self._result = result
+        self._in_ci = is_ci() if in_ci is None else in_ci
+        self._directions = Directions(result.run_dir, in_ci=self._in_ci)
         self._fixes = {a.path: a.fix for a in result.artifacts if a.fix}
 
     @property
@@ -51,20 +53,15 @@ class Wording:
 
     def banners(self) -> list[str]:
         """Say what qualifies the verdict. The first is about the status unless that is COMPLETE."""
-        result = self._result
-        banners = []
-        if result.status not in (Status.COMPLETE, Status.OFFLINE):
-            banners.append(_status_banner(result))
-        statuses = {result.status, *(artifact.status for artifact in result.artifacts)}
-        if result.offline_requested or Status.OFFLINE in statuses:
-            banners.append(_offline_banner(result.artifacts))
-        if rejection := result.rejection:
-            before = f" The verdict was {rejection.previous_verdict}."
-            banners.append(
-                f"❌ Rejected by {rejection.by} at {_minute(rejection.at)}: "
-                f"{_sentence(rejection.reason)}{before if rejection.previous_verdict else ''}"
-            )
-        return [one_line(banner) for banner in banners]
+        return status_banners(self._result)
+
+    def notes(self) -> list[str]:
+        """Return the run's notes, without advice that the reader cannot follow."""
+        return [self._directions.note(note) for note in self._result.notes]
+
+    def download_hint(self) -> str:
+        """In CI, say where the file that the commands name comes from. Otherwise it is empty."""
+        return DOWNLOAD_HINT if self._in_ci and self._result.findings else ""
 
     def closing(self) -> list[str]:
         """Say what a reader of a change's verdict could take amiss. It belongs at the very end."""
@@ -89,7 +86,7 @@ class Wording:
                     quoted = f" It quoted: {claim.quote}" if claim.quote else ""
                     claims.append(
                         f"Unproven {claim.severity} claim by {claim.critic} about {place}: "
-                        f"{_sentence(claim.description)} Not counted: {claim.reason}.{quoted}"
+                        f"{sentence(claim.description)} Not counted: {claim.reason}.{quoted}"
                     )
         return [one_line(claim, 6000) for claim in claims]
 
@@ -137,7 +134,7 @@ class Wording:
         """Say what was reviewed, how and when."""
         result = self._result
         rubrics = {f"{a.rubric.name} {a.rubric.version}".strip() for a in result.artifacts}
-        critics = _critics(result)
+        critics = counted_critics(result)
         states = Counter(critic.status for critic in critics)
         panel = f"{len(critics):,} dispatched, {states['returned']:,} returned"
         panel += f", {states['failed']:,} degraded"
@@ -150,8 +147,8 @@ class Wording:
             "Critics": panel,
             "Models": ", ".join(sorted({critic.model for critic in critics if critic.model})),
             "Status": result.status.value,
-            "Timestamp": _minute(result.started_at, result.timezone),
-            "Run": result.run_dir,
+            "Timestamp": minute(result.started_at, result.timezone),
+            "Run": result.run_dir if self._directions.has_run_folder else "",
             "Plugins": ", ".join(f"{name} {version}" for name, version in result.plugins.items()),
         }
         return {label: one_line(text) for label, text in facts.items() if text}
@@ -170,10 +167,10 @@ class Wording:
             rows["Evidence-rejected"] = plural(len(rejected), "finding") + claimed
         if merged or zeros:
             rows["Merged"] = plural(merged, "duplicate")
-        rows["Suppressed"] = _tally(f.reason or "no reason" for f in self.suppressed())
+        rows["Suppressed"] = tally(f.reason or "no reason" for f in self.suppressed())
         rows["Ignored"] = plural(ignored, "pre-screen hit") if ignored else ""
         rows["Not honoured"] = _unhonoured(artifacts)
-        rows["Skipped"] = _tally(skipped.reason for skipped in self._result.skipped)
+        rows["Skipped"] = tally(skipped.reason for skipped in self._result.skipped)
         rows["Base64 not sent"] = some([a.path for a in artifacts if a.base64_lines], 10)
         guessed = [f"{a.path} ({a.guessed_encoding})" for a in artifacts if a.guessed_encoding]
         rows["Encoding guessed"] = some(guessed, 10)
@@ -205,25 +202,31 @@ class Wording:
         }
         for stage, note in finding.annotations.items():
             blocks = " This blocks by itself." if note.blocks else ""
-            details[one_line(f"Stage {stage}")] = _sentence(note.summary) + blocks
+            details[one_line(f"Stage {stage}")] = sentence(note.summary) + blocks
         disputed = finding.cross_check and finding.cross_check.state == "disputed"
         if disputed and not finding.reason and not finding.second_opinion:
             details["It still counts; to settle it"] = self.seek_command(finding)
         if fix := self._fixes.get(finding.path):
             if finding.id in fix.fixed and fix.patch:
-                details["Fixed by"] = f"{self._result.run_dir}/{fix.patch}"
+                details["Fixed by"] = self._directions.patch(fix.patch)
             details["Not fixed"] = fix.unfixed.get(finding.id, "")
         details["Proof"] = proofs.headline(finding)
         return {label: one_line(text) for label, text in details.items() if text}
 
     def exhibits(self, finding: Finding) -> dict[str, str]:
         """Return a proof's probe, outputs and command, by their titles. Each may span lines."""
-        return proofs.exhibits(finding, self._result)
+        return proofs.exhibits(finding, self._result, self._directions.replay())
 
     def seek_command(self, finding: Finding) -> str:
-        runs = PurePath(self._result.run_dir).parent.as_posix()
-        elsewhere = [] if runs == RUNS_FOLDER else ["-o", runs]
-        return shlex.join(["quorum", "verdict", "seek", finding.id, *elsewhere])
+        return self._directions.seek(finding.id)
+
+    def from_option(self) -> str:
+        """Return ` --from FILE`, to add to a command, if the reader has only a copied result."""
+        return self._directions.from_option()
+
+    def report_command(self) -> str:
+        """Return the command that shows the whole report."""
+        return self._directions.report()
 
     @staticmethod
     def quote(finding: Finding) -> list[tuple[int | None, str]]:
@@ -247,8 +250,8 @@ class Wording:
             return ""
         fixed = sum(len(fix.fixed) for fix in self._fixes.values())
         unfixed = sum(len(fix.unfixed) for fix in self._fixes.values())
-        patches = [f"{self._result.run_dir}/{f.patch}" for f in self._fixes.values() if f.patch]
-        where = f"; see {some(patches, 3)}" if patches else ""
+        patches = [self._directions.patch(f.patch) for f in self._fixes.values() if f.patch]
+        where = f"; see {some(patches, 3)}" if patches and self._directions.has_run_folder else ""
         return f"{fixed:,} fixed in a patch, {unfixed:,} not fixed{where}"
 
 
@@ -257,11 +260,6 @@ def numbered(text: str, first: int, last: int) -> list[tuple[int | None, str]]:
     lines = printable(text).split("\n")
     exact = len(lines) == last - first + 1
     return [(first + i if exact or not i else None, line) for i, line in enumerate(lines)]
-
-
-def some(names: Sequence[str], limit: int) -> str:
-    shown = ", ".join(names[:limit])
-    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
 def severity_counts(findings: Iterable[Finding]) -> str:
@@ -277,45 +275,6 @@ def dollars(cost: float | None) -> str:
     return f"${cost:.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
 
 
-def _critics(result: RunResult) -> list[CriticResult]:
-    """A change has one panel, so each critic counts once, by its worst outcome."""
-    critics = [critic for artifact in result.artifacts for critic in artifact.critics]
-    if result.change is None:
-        return critics
-    worst: dict[str, CriticResult] = {}
-    for critic in critics:
-        if critic.name not in worst or critic.status != "returned":
-            worst[critic.name] = critic
-    return list(worst.values())
-
-
-def _status_banner(result: RunResult) -> str:
-    if result.status is Status.FAILED:
-        return "❌ QUORUM_FAILED: All critics failed"
-    if result.status is Status.PENDING:
-        waiting = f" ({plural(len(result.pending), 'task')} to answer)" if result.pending else ""
-        return f"⏳ PENDING: the review is not finished{waiting}."
-    critics = _critics(result)
-    returned = sum(critic.status == "returned" for critic in critics)
-    share = f"{returned:,} of {len(critics):,} critics returned."
-    if result.status is Status.PARTIAL:
-        partial = [a for a in result.artifacts if a.status is Status.PARTIAL]
-        names = sorted({c.name for a in partial for c in a.critics if c.status == "returned"})
-        where = f" for {some([a.path for a in partial], 3)}" if len(result.artifacts) > 1 else ""
-        return f"⚠️ PARTIAL: only {' or '.join(names)} answered{where}; {share}"
-    return f"⚠️ DEGRADED: {share if returned < len(critics) else 'not everything was reviewed.'}"
-
-
-def _offline_banner(artifacts: Sequence[ArtifactResult]) -> str:
-    ran = sorted({c.name for a in artifacts for c in a.critics if c.status == "returned"})
-    banner = "⚠️ OFFLINE: no model was used."
-    if not ran:
-        return f"{banner} Only the pre-screen ran." if artifacts else banner
-    banner += f" What ran: the pre-screen, {', '.join(ran)}."
-    bare = sum(not artifact.critics and artifact.size > 0 for artifact in artifacts)
-    return f"{banner} {plural(bare, 'file')} had only the pre-screen." if bare else banner
-
-
 def _unhonoured(artifacts: Iterable[ArtifactResult]) -> str:
     places = [
         f"{artifact.path}:{line} ({rule.id})"
@@ -325,15 +284,6 @@ def _unhonoured(artifacts: Iterable[ArtifactResult]) -> str:
     ]
     count = plural(len(places), "ignore comment")
     return f"{count} that this change adds: {some(places, 10)}" if places else ""
-
-
-def _tally(reasons: Iterable[str]) -> str:
-    # What follows a colon or a bracket is particular to one item, such as the user's own reason.
-    counts = Counter(re.split(r": | \(", reason, maxsplit=1)[0] for reason in reasons)
-    if len(counts) == 1:
-        return f"{counts.total():,} ({next(iter(counts))})"
-    kinds = [f"{count:,} {reason}" for reason, count in counts.most_common()]
-    return f"{counts.total():,} ({some(kinds, 4)})" if counts else ""
 
 
 def _tokens(usage: Totals) -> str:
@@ -350,15 +300,3 @@ def _opinion(opinion: Opinion | None) -> str:
     confidence = None if opinion.confidence is None else f"confidence {opinion.confidence:.2f}"
     source = ", ".join(filter(None, [opinion.model, confidence]))
     return f"{opinion.state}{f' ({source})' if source else ''}. {opinion.reasoning}"
-
-
-def _minute(moment: str, zone: str = "") -> str:
-    try:
-        time = datetime.fromisoformat(moment)
-    except ValueError:
-        return moment
-    return f"{time:%Y-%m-%d %H:%M} {zone or time.tzname() or ''}".strip()
-
-
-def _sentence(text: str) -> str:
-    return text if text.endswith((".", "!", "?")) else f"{text}."

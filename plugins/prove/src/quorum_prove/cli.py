@@ -2,17 +2,20 @@
 
 import functools
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import click
 
 from quorum_core import (
     QuorumError,
+    RunResult,
     Status,
     load_run,
     load_settings,
     mask_output,
     progress,
+    read_result,
     render,
     review,
     tree_root,
@@ -20,11 +23,19 @@ from quorum_core import (
 from quorum_prove import PLUGIN, quorum_settings, replay
 from quorum_prove.lab import Lab
 from quorum_prove.options import ProveOptions
+from quorum_prove.versions import has_tracked_files
 
 
 @click.command("prove")
 @click.argument("run", required=False)
 @click.option("--replay", "replays", is_flag=True, help="Run the saved probes, with no model.")
+@click.option(
+    "--from",
+    "from_file",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="With --replay, a verdict.json from elsewhere, such as CI.",
+)
 @click.option("-c", "--config", type=click.Path(dir_okay=False), help="Your own settings file.")
 @click.option("-m", "--model", help="Review and prove with this model instead of the run's.")
 @click.option("--max-cost", type=float, metavar="USD", help="The budget of the whole run.")
@@ -32,6 +43,7 @@ from quorum_prove.options import ProveOptions
 def _command(
     run: str | None,
     replays: bool,
+    from_file: Path | None,
     config: str | None,
     model: str | None,
     max_cost: float | None,
@@ -44,7 +56,10 @@ def _command(
     """
     if replays and (model or max_cost is not None or output_format not in ("text", "json")):
         raise QuorumError("--replay uses no model, and its formats are text and json.")
-    saved, root = load_run(run, config=config), tree_root()
+    if from_file and (run or not replays):
+        raise QuorumError("--from takes the place of RUN, and works only with --replay.")
+    root = tree_root()
+    saved = _read_copy(root, from_file) if from_file else load_run(run, config=config)
     settings = load_settings(config=config)
     options = settings.plugins[PLUGIN]
     lab = Lab(root, ProveOptions.of(options))
@@ -52,6 +67,10 @@ def _command(
     if replays:
         mask = functools.partial(mask_output, config=config)
         replayed = replay.replay(saved, lab, versions.working_tree(), mask)
+        if not replayed and from_file:
+            raise QuorumError(f"{from_file} has no working probe. Review with --prove.")
+        if not replayed:
+            raise QuorumError(f"The run {saved.run_dir} has no working probe. Use `quorum prove`.")
         click.echo((replay.as_json if output_format == "json" else replay.as_text)(replayed))
         return replay.exit_code(replayed)
 
@@ -73,6 +92,13 @@ def _command(
         )
     click.echo(render(result, output_format).removesuffix("\n"))
     return result.exit_code
+
+
+def _read_copy(root: Path, file: Path) -> RunResult:
+    path = file.parent.resolve() / file.name
+    if path.is_relative_to(root) and has_tracked_files(root, path):
+        raise QuorumError(f"{file} is tracked by Git, so it is not trusted as a result.")
+    return read_result(file)
 
 
 def _newer(options: Mapping[str, Any]) -> dict[str, Any]:

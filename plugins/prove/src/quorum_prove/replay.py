@@ -30,9 +30,9 @@ def replay(
         if problem := lab.why_not(proof.probe.language):
             raise QuorumError(problem)
         seen = lab.run(proof.probe, present, Focus(path=finding.path), mask)
-        replayed.append(Replayed(finding, seen.run, seen.problem))
-    if not replayed:
-        raise QuorumError(f"The run {saved.run_dir} has no working probe. Use `quorum prove`.")
+        # A copied result is not known to have been masked.
+        shown = attrs.evolve(finding, description=mask(finding.description))
+        replayed.append(Replayed(shown, seen.run, seen.problem))
     return replayed
 
 

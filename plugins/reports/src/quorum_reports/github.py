@@ -18,14 +18,16 @@ class GithubReport:
         headline = f"Quorum Verdict: {words.verdict} ({result.status})"
         lines = []
         # Only the first ten annotations of a level are shown, so the state of the run leads.
-        if message := status_message(result, words):
+        if message := status_message(words):
             level = "notice" if words.reviewed and not result.rejection else "error"
             lines.append(_command(level, message, title=headline))
         lines += [_annotation(finding, words) for finding in result.findings]
         lines += [log_safe(f"{label}: {text}") for label, text in words.summary().items()]
+        if hint := words.download_hint():
+            lines.append(hint)
         lines.append(headline)
         if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
-            lines += _append_summary(summary_file, render(result, "markdown"))
+            lines += _append_summary(summary_file, render(result, "markdown"), words)
         return "\n".join(lines) + "\n"
 
 
@@ -46,19 +48,22 @@ def _command(level: str, message: str, **properties: str) -> str:
     return "::" + log_safe(f"{level} {listed}::{printable(message).translate(_DATA)}")
 
 
-def _append_summary(file: str, markdown: str) -> list[str]:
+def _append_summary(file: str, markdown: str, words: Wording) -> list[str]:
     """Return a warning if it cannot be written: the annotations must not be lost with it."""
     try:
         with open(file, "ab") as summary:
-            summary.write(_fitted(markdown.encode(), MOST_SUMMARY_BYTES - summary.tell()))
+            room = MOST_SUMMARY_BYTES - summary.tell()
+            summary.write(_fitted(markdown.encode(), room, words))
     except OSError as error:
         message = f"Could not write to GITHUB_STEP_SUMMARY: {error.strerror}."
         return [_command("warning", message, title="Quorum")]
     return []
 
 
-def _fitted(markdown: bytes, room: int) -> bytes:
+def _fitted(markdown: bytes, room: int, words: Wording) -> bytes:
     if len(markdown) <= room:
         return markdown
-    ending = b"\n\nCut to fit. `quorum report --format markdown` gives the whole report.\n"
+    command = f"quorum report{words.from_option()} --format markdown"
+    advice = f"`{command}` gives the whole report. {words.download_hint()}".rstrip()
+    ending = f"\n\nCut to fit. {advice}\n".encode()
     return markdown[: max(0, room - len(ending))].rpartition(b"\n")[0] + ending

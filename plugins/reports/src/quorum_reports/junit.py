@@ -22,7 +22,8 @@ class JunitReport:
             case = _case(suite, skip.path)
             _add(case, "error" if skip.degrades else "skipped", message=f"Skipped: {skip.reason}")
         _add_run(suite, result, words)
-        _add(suite, "system-out", status_message(result, words))
+        remarks = filter(None, [status_message(words), words.download_hint()])
+        _add(suite, "system-out", "\n".join(remarks))
         counts = {
             "tests": str(len(suite.findall("testcase"))),
             "failures": str(len(suite.findall("testcase/failure"))),
@@ -61,7 +62,7 @@ def _add_artifact(
 
 def _add_run(suite: Element, result: RunResult, words: Wording) -> None:
     """Add what no file's case shows."""
-    status = status_message(result, words)
+    status = status_message(words)
     if result.verdict and result.verdict.blocking and suite.find("testcase/failure") is None:
         _add(_case(suite, "verdict"), "failure", status, message=f"Quorum Verdict: {words.verdict}")
     if not words.reviewed and suite.find("testcase/error") is None:

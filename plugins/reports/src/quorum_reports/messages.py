@@ -1,6 +1,8 @@
 """Plain-text messages for the formats that another program displays."""
 
-from quorum_core import Finding, RunResult, Wording
+import json
+
+from quorum_core import Finding, Wording, log_safe
 
 _MOST_GAPS = 20
 _QUOTE_LINES = 12
@@ -22,7 +24,7 @@ def finding_message(finding: Finding, words: Wording) -> str:
     return "\n".join(lines)
 
 
-def status_message(result: RunResult, words: Wording) -> str:
+def status_message(words: Wording) -> str:
     """Say what qualifies the verdict, what was not reviewed, and how to go on."""
     gaps = [
         f"{paths[0]}{f' and {len(paths) - 1:,} more' if len(paths) > 1 else ''}: {gap}"
@@ -30,7 +32,11 @@ def status_message(result: RunResult, words: Wording) -> str:
     ]
     if len(gaps) > _MOST_GAPS:
         gaps[_MOST_GAPS:] = [f"and {len(gaps) - _MOST_GAPS:,} more causes"]
-    return "\n".join([*words.banners(), *gaps, *result.notes, *words.unproven(), *words.closing()])
+    return "\n".join([*words.banners(), *gaps, *words.notes(), *words.unproven(), *words.closing()])
+
+
+def as_json(document: object) -> str:
+    return log_safe(json.dumps(document, indent=2), hash_sign=r"\u0023") + "\n"
 
 
 def _quoted(text: str) -> list[str]:

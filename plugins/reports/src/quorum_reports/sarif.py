@@ -1,15 +1,14 @@
 """SARIF 2.1.0, within what GitHub's code scanning accepts."""
 
 import gzip
-import json
 import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from quorum_core import Finding, RunResult, Severity, Wording, log_safe, printable
-from quorum_reports.messages import finding_message
+from quorum_core import Finding, RunResult, Severity, Wording, printable
+from quorum_reports.messages import as_json, finding_message
 
 MOST_RESULTS = 25_000
 MOST_GZIPPED_BYTES = 10_000_000
@@ -38,7 +37,7 @@ class SarifReport:
         count = min(len(findings), MOST_RESULTS)
         while True:
             log = _log(result, findings[:count], len(findings) - count)
-            text = log_safe(json.dumps(log, indent=2), hash_sign=r"\u0023") + "\n"
+            text = as_json(log)
             # The fastest level packs worst, so what fits here fits when it is uploaded.
             size = len(gzip.compress(text.encode(), compresslevel=1))
             if size <= MOST_GZIPPED_BYTES or not count:
@@ -57,7 +56,9 @@ def _log(result: RunResult, findings: Sequence[Finding], left_out: int) -> Json:
             "driver": {
                 "name": "Quorum",
                 "version": result.plugins.get("quorum-core") or version("quorum-core"),
-                "rules": [_rule(name, found, titles.get(name)) for name, found in by_rule.items()],
+                "rules": [
+                    _rule(name, found, titles.get(name), words) for name, found in by_rule.items()
+                ],
             }
         },
         "invocations": [
@@ -77,16 +78,18 @@ def _rule_id(finding: Finding) -> str:
     return printable(finding.criterion or finding.critic)[:255]
 
 
-def _rule(name: str, findings: Sequence[Finding], title: str | None) -> Json:
+def _rule(name: str, findings: Sequence[Finding], title: str | None, words: Wording) -> Json:
     critics = ", ".join(sorted({finding.critic for finding in findings}))
     short = title or (f"{name} ({critics})" if findings[0].criterion else f"{name} finding")
+    source = words.from_option()
     rule: Json = {
         "id": name,
         "shortDescription": _message(short[:1000]),
         "fullDescription": _message(f"What Quorum found under {name}, by {critics}."[:1000]),
         "help": _message(
             "Each result quotes the text that it is about. If you doubt one, run "
-            "`quorum verdict seek ID`. To accept one, run `quorum baseline add ID --reason TEXT`."
+            f"`quorum verdict seek ID{source}`. To accept one, run "
+            f"`quorum baseline add ID{source} --reason TEXT`."
         ),
     }
     # GitHub takes a rule with a score for a security rule, and has no score for a single result.
@@ -155,7 +158,8 @@ def _notifications(result: RunResult, words: Wording, left_out: int) -> Iterator
     for claim in words.unproven()[:_MOST_NOTIFICATIONS]:
         yield {"level": "warning", "message": _message(claim)}
     summary = [f"{label}: {text}" for label, text in words.summary().items()]
-    for note in (*result.notes, *summary, *words.closing()):
+    hints = filter(None, [words.download_hint()])
+    for note in (*words.notes(), *summary, *hints, *words.closing()):
         yield {"level": "note", "message": _message(note)}
 
 
