@@ -21,7 +21,9 @@ def annotated(text=renderer_contract.HOSTILE):
 
 
 class TestWithAnnotations(RendererContract):
-    @pytest.fixture(params=["text", "markdown", "json", "html", "sarif", "junit", "github"])
+    @pytest.fixture(
+        params=["text", "markdown", "json", "html", "sarif", "junit", "github", "rdjson"]
+    )
     def renderer(self, request, monkeypatch):
         monkeypatch.setattr(renderer_contract, "sample_result", annotated)
         return REGISTRY.build("report_formats", request.param)
