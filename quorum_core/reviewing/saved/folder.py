@@ -160,12 +160,13 @@ def saved_runs(workspace: Workspace) -> Iterator[RunFolder]:
 
 
 def finding_in(result: RunResult, finding_id: str) -> Finding | None:
+    """A pull request shows a finding under the first id that it had, so that one works too."""
     wanted = finding_id.strip().lower()
-    for artifact in result.artifacts:
-        for finding in (*artifact.findings, *artifact.suppressed):
-            if finding.id == wanted:
-                return finding
-    return None
+    findings = [f for a in result.artifacts for f in (*a.findings, *a.suppressed)]
+    matches = [f for f in findings if f.id == wanted] or [
+        f for f in findings if f.earlier_id == wanted
+    ]
+    return matches[0] if matches else None
 
 
 def find_finding(workspace: Workspace, finding_id: str) -> tuple[Finding, RunResult]:

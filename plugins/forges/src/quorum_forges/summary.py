@@ -37,7 +37,7 @@ def summary(
     major = [pair for pair in counted if pair[1].severity.rank >= Severity.MEDIUM.rank]
     minor = [pair for pair in counted if pair[1].severity.rank < Severity.MEDIUM.rank]
     aside = [(name, finding) for name, finding in named if finding.reason is not None]
-    remarks = [*words.banners(), *result.notes, *words.closing()]
+    remarks = [*words.banners(), *words.notes(), *words.closing()]
     parts = [
         f"### {_headline(result, words)}",
         _facts(result, head, words),
