@@ -19,6 +19,7 @@ from quorum_core.hookspecs import (
 )
 
 _COMMANDS = {
+    "init": "Set up a repository so that CI reviews its pull requests.",
     "run": "Review files, folders or globs.",
     "prescreen": "Run the deterministic checks alone.",
     "look": "Read or search the repository as a critic in host mode.",

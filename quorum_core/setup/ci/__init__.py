@@ -1,0 +1,1 @@
+"""What `quorum init` writes into a repository. `plan.py` puts the parts together."""
