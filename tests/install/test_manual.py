@@ -57,7 +57,7 @@ def test_no_page_has_an_installer_look_for_our_names():
     pages = [*DOCS.rglob("*.md"), *DOCS.parent.glob("plugins/*/README.md")]
     text = "\n".join(page.read_text("utf-8") for page in [*pages, DOCS.parent / "README.md"])
     commands = re.findall(r"\b(?:pipx?|uv tool) install ((?:[^`\n&#]|#sub|\n +\")+)", text)
-    assert any("quorum-reports @ $SOURCE#subdirectory" in command for command in commands)
+    assert any("quorum-fix @ $QUORUM_SOURCE#subdirectory" in command for command in commands)
     # pip's cached build of the core would look for its extras in a clone that is gone.
     assert not re.search(r"quorum-core\[.*?\] @ ", text)
     # A first-party plugin's folder would bring its dependency on the core.
