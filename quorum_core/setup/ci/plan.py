@@ -88,7 +88,8 @@ def _add_workflows(
     free = [path for path in templates if plan.may_write(path)]
     if review not in free:
         if plan.left_alone[review] == files.EXISTS:
-            plan.notes.append(f"For another model or version, delete {review} and run this again.")
+            paths = " and ".join(templates)
+            plan.notes.append(f"For another model or version, delete {paths} and run this again.")
         # The second file on GitHub would report a failure for a workflow that saves no result.
         if "quorum pr review" not in files.existing_text(plan.root, review):
             plan.warnings.append(f"No workflow was written, and {review} does not post reviews.")
