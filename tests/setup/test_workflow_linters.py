@@ -6,14 +6,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
+from setup.initialising import GITLAB, init
 
-from quorum_core.cli.init import command
 from support.tools import conda_program
 
 pytestmark = pytest.mark.forges
 
-SOURCE = "git+https://example.com/quorum.git@0123456789abcdef0123456789abcdef01234567"
 PROGRAMS = Path(sys.executable).parent
 MODELS = [[], ["--model=anthropic"], ["--model=openai:unpriced"]]
 
@@ -26,8 +24,7 @@ def actionlint():
 
 def generate(project, host, model):
     project.git("init", "-q")
-    done = CliRunner().invoke(command, ["--ci", host, "--source", SOURCE, *model])
-    assert done.exit_code == 0, done.output
+    init("--ci", host, *model)
 
 
 def assert_passes(*arguments, stdin=""):
@@ -50,6 +47,6 @@ def test_the_actions_workflows(actionlint, project, host, count, model):
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_the_script_for_gitlab(project, model):
     generate(project, "gitlab", model)
-    job = yaml.safe_load((project.root / ".gitlab/ci/quorum.yml").read_bytes())["quorum"]
+    job = yaml.safe_load((project.root / GITLAB).read_bytes())["quorum"]
     script = "\n".join(["set -eo pipefail", *job["script"]])
     assert_passes(PROGRAMS / "shellcheck", "--shell=bash", "-", stdin=script)
