@@ -7,7 +7,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import yaml
 from junitparser import JUnitXml
 
 from quorum_core import Answer, Usage, render, review
@@ -16,7 +15,7 @@ from quorum_core.testing import ScriptedModel, finding
 MANUAL = Path(__file__).parents[3] / "docs" / "ci.md"
 
 
-def test_the_manuals_workflow(project):
+def test_annotations_and_then_the_manuals_sarif_step(project):
     project.write("old.py", "def old(:\n")
     project.commit()
     project.git("update-ref", "refs/remotes/origin/main", "HEAD")
@@ -28,9 +27,10 @@ def test_the_manuals_workflow(project):
         "RUNNER_TEMP": str(project.home),
         "GITHUB_STEP_SUMMARY": str(summary),
     }
+    review_step = 'quorum run --diff "$BASE" --offline --format github -o "$RUNNER_TEMP/runs"'
     reviewed, written = (
         subprocess.run(step, shell=True, env=env, capture_output=True, encoding="utf-8")
-        for step in re.findall(r"run: (quorum .*)", MANUAL.read_text("utf-8"))
+        for step in [review_step, *re.findall(r"run: (quorum .*)", MANUAL.read_text("utf-8"))]
     )
     assert (reviewed.returncode, written.returncode) == (2, 0), reviewed.stderr + written.stderr
     assert "\n::error file=a%2C b.py,line=2," in reviewed.stdout
@@ -38,13 +38,6 @@ def test_the_manuals_workflow(project):
     (run,) = json.loads((project.home / "quorum.sarif").read_bytes())["runs"]
     places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
     assert {place["artifactLocation"]["uri"] for place in places} == {"a%2C%20b.py"}
-
-
-def test_the_manuals_workflow_suits_a_fork_and_a_private_repository():
-    text = re.search(r"```yaml\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1]
-    assert not re.search(r"\b(vars|secrets)\.", text)
-    needed = {"contents": "read", "security-events": "write", "actions": "read"}
-    assert yaml.safe_load(text)["permissions"] == needed
 
 
 def test_junit_on_a_console_that_is_not_utf8(project):

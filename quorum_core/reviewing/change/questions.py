@@ -22,7 +22,7 @@ from quorum_core.text import delimit, plural
 # These are counted on the high side. The first is about 12,000 tokens of ordinary code.
 _UNIT_TOKENS = 16_000
 _USES_TOKENS = 1_000
-_GUIDELINES_TOKENS = 4_000
+GUIDELINES_TOKENS = 4_000
 _ACCOUNT_TOKENS = 1_200
 
 _LEGEND = (
@@ -46,7 +46,7 @@ def plan_change(
     """`shown` has the files to review, and `names` a line for every file of the change."""
     seats = [attrs.evolve(seat, critic=seat.critic.for_changes()) for seat in review.panel.seats]
     smallest = min(seat.model.context_tokens for seat in seats)
-    guidelines = briefing.guidelines(review, min(_GUIDELINES_TOKENS, smallest // 16))
+    guidelines = briefing.guidelines(review, min(GUIDELINES_TOKENS, smallest // 16))
     # The room is worked out with every rubric and every hit, which no unit can exceed.
     brief = Brief(
         rubric=_combined([file.rubric for file in shown.values()]),

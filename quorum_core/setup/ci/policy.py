@@ -13,7 +13,7 @@ import attrs
 from quorum_core.errors import QuorumError
 from quorum_core.repo.lookups import fitting
 from quorum_core.reviewing.change.listing import quoted
-from quorum_core.reviewing.change.questions import _GUIDELINES_TOKENS
+from quorum_core.reviewing.change.questions import GUIDELINES_TOKENS
 from quorum_core.system import git
 from quorum_core.text import decode, split_lines
 
@@ -76,7 +76,7 @@ def find_house_rules(root: Path) -> HouseRules:
         # The setting takes globs, and has no way to escape these characters.
         pattern = re.sub(r"[\[\\*]|\s$", "?", path)
         lines = [*shown, f"From {quoted(path)}:", *split_lines(text)]
-        if len(fitting(lines, _GUIDELINES_TOKENS)) == len(lines):
+        if len(fitting(lines, GUIDELINES_TOKENS)) == len(lines):
             sent.append(pattern)
             shown = lines
         else:
@@ -140,7 +140,7 @@ def policy_text(rules: HouseRules) -> str:
     else:
         lines.append("# guidelines: [AGENTS.md]")
     if rules.left_out:
-        lines.append("  # The critics get about 3,000 tokens of rules, and these do not fit:")
+        lines.append("  # A prompt has only so much room for rules, and these do not fit:")
         lines += _items("  # - ", rules.left_out)
     lines += [
         "",

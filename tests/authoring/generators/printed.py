@@ -53,7 +53,7 @@ class Setting:
 
 # Name to the commands and the shapes. Several shapes are alternatives.
 PRINTED: dict[str, tuple[Any, ...]] = {
-    "run": (["run", "report", "reject", "fix", "prove"], RunResult),
+    "run": (["run", "report", "reject", "fix", "prove", "pr review"], RunResult),
     "prove-replay": (
         ["prove --replay"],
         {"probes": [{"id": str, "path": str, "line": int} | _keys(ProbeRun)]},

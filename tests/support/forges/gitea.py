@@ -74,6 +74,19 @@ class GiteaHost:
         pull = self.site.api("POST", f"/repos/{self.project}/pulls", wanted, by)
         return GiteaPull(self, pull["number"])
 
+    def take_job(self):
+        """Register as a runner, and return the next job of Gitea Actions with its real token."""
+        site, service = self.site, "/api/actions/runner.v1.RunnerService"
+        invitation = site.api("POST", f"/repos/{self.project}/actions/runners/registration-token")
+        wanted = {"name": "test", "token": invitation["token"], "labels": ["ubuntu-latest"]}
+        runner = site.client.post(f"{service}/Register", json=wanted).json()["runner"]
+        login = {"x-runner-uuid": runner["uuid"], "x-runner-token": runner["token"]}
+        return _wait_until(
+            lambda: (
+                site.client.post(f"{service}/FetchTask", json={}, headers=login).json().get("task")
+            )
+        )
+
 
 class GiteaPull:
     def __init__(self, host, number):
@@ -113,22 +126,24 @@ class GiteaPull:
 
     def threads(self):
         threads = {}
-        for page in itertools.count(1):
-            reviews = self._site.api("GET", f"{self._pull}/reviews?page={page}")
-            if not reviews:
-                return sorted(threads.values(), key=lambda thread: thread.comments[0].id)
+        pages = (
+            self._site.api("GET", f"{self._pull}/reviews?page={n}") for n in itertools.count(1)
+        )
+        for reviews in itertools.takewhile(bool, pages):
             for review in (review["id"] for review in reviews if review["state"] != "PENDING"):
                 entries = self._site.api("GET", f"{self._pull}/reviews/{review}/comments")
                 for entry in sorted(entries, key=lambda entry: entry["id"]):
                     place = review, entry["path"], entry["position"], entry["original_position"]
                     threads.setdefault(place, _thread(*place)).comments.append(_comment(entry))
+        return sorted(threads.values(), key=lambda thread: thread.comments[0].id)
 
 
 def _wait_until(is_ready):
     deadline = time.monotonic() + 60
-    while not is_ready():
+    while not (answer := is_ready()):
         assert time.monotonic() < deadline, "Gitea did not take in the push"
         time.sleep(0.1)
+    return answer
 
 
 def _thread(review, path, new_line, old_line):

@@ -21,6 +21,8 @@ class Board:
     def __init__(self, comments: Sequence[Comment]) -> None:
         self.comments = comments
         self.summary: Comment | None = None
+        self.further_summaries: list[Comment] = []
+        """Two runs at the same moment can each have posted one."""
         self.ledger = ReportLedger()
         self.threads: dict[str, OwnThread] = {}
         self.answers: set[str] = set()
@@ -29,7 +31,9 @@ class Board:
 
     def _sort(self, comment: Comment) -> None:
         packed = markers.value_in(comment, markers.SUMMARY)
-        if packed is not None and self.summary is None:
+        if packed is not None and self.summary is not None:
+            self.further_summaries.append(comment)
+        elif packed is not None:
             self.summary = comment
             if comment.editor != "other":
                 self.ledger = ReportLedger.unpacked(packed)

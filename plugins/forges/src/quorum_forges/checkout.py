@@ -41,6 +41,10 @@ def fetch_commits(root: Path, pull: PullRequest, access: Access) -> None:
         raise QuorumError(f"Cannot get the pull request's head and base into this clone: {cause}")
 
 
+def merge_base(root: Path, pull: PullRequest) -> str:
+    return run_git(root, "merge-base", pull.base_tip, pull.head).decode().strip()
+
+
 def _has_history(root: Path, pull: PullRequest) -> bool:
     return _succeeds(root, "merge-base", pull.head, pull.base_tip)
 
@@ -82,7 +86,9 @@ def tree_at(root: Path, commit: str) -> Iterator[Path | None]:
         return
     with tempfile.TemporaryDirectory(prefix="quorum-") as scratch:
         tree = Path(scratch).resolve() / "tree"
-        run_git(root, *_NO_HOOKS, "worktree", "add", "--quiet", "--detach", str(tree), commit)
+        adding = ("worktree", "add", "--quiet", "--detach", str(tree), commit)
+        # The pull request's own .lfsconfig would choose the server.
+        run_git(root, *_NO_HOOKS, *adding, env={"GIT_LFS_SKIP_SMUDGE": "1"})
         try:
             yield tree
         finally:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from quorum_core import markdown_text, one_line, printable
 
 _ORDINARY_WORD = re.compile(
-    r"""[("'“‘]*[^\W_]+(?:[-'’/._,][^\W_]+)*(?:\(\))?[)"'”’.,;:?!…]*|[-–—…=+]"""
+    r"""[("'“‘]*[^\W_]+(?:[-'’/._,][^\W_]+)*(?:\(\)|%)?[)"'”’.,;:?!…]*|[-–—…=+]"""
 )
 # An address, an issue in a tracker and a commit.
 _REFERENCE = re.compile(r"(?i:www\.)|[A-Za-z]-[0-9]|(?<![^\W_])(?=[a-f]*[0-9])[0-9a-f]{7,}")

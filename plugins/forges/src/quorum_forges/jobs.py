@@ -29,6 +29,7 @@ from quorum_forges.waivers import WaiverJudge
 NO_RESULT = RunResult(verdict=None, status=Status.FAILED, run_dir="")
 
 _INCOMPLETE = 3
+_INTERRUPTED = 130
 
 
 @attrs.frozen(kw_only=True)
@@ -59,12 +60,15 @@ class PullRequestJob:
             earlier = judge.earlier_findings(board)
             with checkout.tree_at(root, pull.head) as tree:
                 result, code = flags.review(diff=pull.base_tip, earlier=earlier, checkout=tree)
+            result = _as_review_of(pull, result, root)
         except QuorumError:
             with contextlib.suppress(ForgeError):
                 self._post_failure(pull)
             raise
         if save:
             save_result(result, save)
+        if code == _INTERRUPTED:
+            return code
         publication = attrs.evolve(
             _publication(result, pull, settings), fixes=read_fixes(result, root)
         )
@@ -124,6 +128,15 @@ def save_result(result: RunResult, file: Path) -> None:
 def _publication(result: RunResult, pull: PullRequest, settings: Settings) -> Publication:
     max_threads = settings.plugins[PLUGIN]["max_threads"]
     return Publication(result=result, head=pull.head, max_threads=max_threads)
+
+
+def _as_review_of(pull: PullRequest, result: RunResult, root: Path) -> RunResult:
+    """A resumed run has its own targets, which may be any."""
+    change = result.change
+    if change is None or change.staged or change.base != checkout.merge_base(root, pull):
+        raise QuorumError("That run is not a review of this pull request. Leave out --resume.")
+    # The core names no commit if Git takes a fresh checkout for edited, as with wrong line ends.
+    return attrs.evolve(result, change=attrs.evolve(change, head=pull.head))
 
 
 def _require_review_of(pull: PullRequest, result: RunResult, file: Path) -> None:

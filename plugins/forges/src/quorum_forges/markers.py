@@ -9,7 +9,7 @@ from quorum_forges.hosts.forge import Comment
 SUMMARY = "summary"
 THREAD = "thread"
 ANSWER = "answer"
-REVIEW = "review"
+REMARK = "remark"
 
 _MARKER = re.compile(r"<!-- quorum:([a-z]+) ([\w+/= ]*) -->")
 

@@ -75,6 +75,9 @@ def _write_summary(forge: Forge, board: Board, body: str) -> None:
         forge.add_comment(body)
     elif board.summary.body != body or board.summary.editor == "other":
         forge.edit(board.summary, body)
+    while board.further_summaries:
+        pointer = markers.marked(markers.REMARK, "", "Quorum's first summary has the verdict.")
+        forge.edit(board.further_summaries.pop(), pointer)
 
 
 def _add_threads(forge: Forge, head: str, threads: Mapping[str, NewThread]) -> None:

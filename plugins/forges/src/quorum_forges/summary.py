@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from quorum_core import Finding, RunResult, Severity, Status, Wording
 from quorum_forges import inert, threads
+from quorum_forges.ledger import FINDING_ID
 
 Named = Sequence[tuple[str, Finding]]
 
@@ -45,7 +46,7 @@ def summary(
         _section("Not reviewed", _gaps(result, words)),
         _fitted(_findings(major, links, words), _ROOM_FOR_FINDINGS),
         _folded("Minor findings", [_line(name, found) for name, found in minor]),
-        _section("Not counted", (_aside(name, found) for name, found in aside)),
+        _section("Not counted", (_line(name, found) for name, found in aside)),
         _folded(
             "Serious claims without a real quote",
             [f"- {inert.prose(c, 600)}" for c in words.unproven()],
@@ -76,7 +77,7 @@ def _facts(result: RunResult, head: str, words: Wording) -> str:
     found = ", ".join(f"{counts[s]:,} {s}" for s in reversed(Severity) if counts[s])
     files = len(result.artifacts)
     facts = [
-        found or ("No findings" if words.reviewed else ""),
+        found or ("No findings that count" if words.reviewed else ""),
         f"{files:,} file{'' if files == 1 else 's'} at {head[:10]}",
         f"status {result.status}",
     ]
@@ -106,41 +107,33 @@ def _skips(result: RunResult) -> list[str]:
 def _findings(named: Named, links: Mapping[str, str], words: Wording) -> Iterator[str]:
     for name, finding in named:
         if name in links:
-            yield _line(name, finding, links[name])
+            thread = f" ({inert.link('thread', links[name])})" if links[name] else ""
+            yield f"- {_heading(finding, 160)}{thread}"
+    title = "**Without a thread**\n\n"
     for name, finding in named:
         if name not in links:
-            heading = f"{threads.severity_label(finding.severity)} {_place(finding)}"
-            parts = [
-                f"\n{heading}: {inert.prose(finding.description)}",
-                *threads.evidence(finding, words),
-                f"<sub>{threads.byline(finding, name)}</sub>",
-            ]
-            yield "\n\n".join(parts)
+            blocks = [*threads.evidence(finding, words), f"<sub>{threads.byline(finding)}</sub>"]
+            details = inert.folded("Quote and remedy", "\n\n".join(blocks))
+            yield f"\n{title}{_heading(finding, 1000)} `{name}`\n\n{details}"
+            title = ""
 
 
-def _place(finding: Finding) -> str:
-    return inert.code(f"{finding.path}:{finding.line}")
+def _heading(finding: Finding, limit: int) -> str:
+    place = inert.code(f"{finding.path}:{finding.line}")
+    return f"**{finding.severity}** {place}: {inert.prose(finding.description, limit)}"
 
 
-def _line(name: str, finding: Finding, link: str | None = None) -> str:
-    label, place = threads.severity_label(finding.severity), _place(finding)
-    if link is None:
-        return f"- {label} {place}: {inert.prose(finding.description, 400)} `{name}`"
-    thread = f" ({inert.link('thread', link)})" if link else ""
-    return f"- {label} {place}: {inert.prose(finding.description, 160)}{thread}"
-
-
-def _aside(name: str, finding: Finding) -> str:
-    return (
-        f"- {finding.severity} {_place(finding)} `{name}`, {inert.prose(finding.reason or '', 600)}"
-    )
+def _line(name: str, finding: Finding) -> str:
+    line = f"- {_heading(finding, 400)} `{name}`"
+    return f"{line}\n  - {inert.prose(finding.reason, 600)}" if finding.reason else line
 
 
 def _footer(result: RunResult, words: Wording, is_copied: bool) -> str:
     sentences = []
     if result.findings:
-        command = inert.code(words.seek_command(result.findings[0]))
         sentences.append(_HOW_TO_WAIVE)
+    if result.findings and FINDING_ID.fullmatch(result.findings[0].id):
+        command = inert.code(words.seek_command(result.findings[0]))
         sentences.append(f"For a second opinion, get the job's `verdict.json` and run {command}.")
     if is_copied:
         sentences.append("This is a saved result, which the posting job has not checked.")

@@ -1,28 +1,23 @@
 """The text of one finding, in its thread or in the summary."""
 
-from quorum_core import Finding, Severity, Wording
+from quorum_core import Finding, Wording
 from quorum_forges import inert, markers
 from quorum_forges.ledger import Posted
 
 ASIDE = "aside"
 GONE = "gone"
 
-_SIGNS = {Severity.CRITICAL: "🛑", Severity.HIGH: "🔴", Severity.MEDIUM: "🟠"}
 # The thread's place, its last line or the fix itself says these better.
 _LEFT_OUT = ("Removed", "Also reported by", "Fixed by", "Not fixed")
 _MOST_DETAILS = 8
 
 
-def severity_label(severity: Severity) -> str:
-    return f"{_SIGNS.get(severity, '⚪')} **{severity}**"
-
-
 def open_thread(finding: Finding, name: str, words: Wording, fix: str = "") -> str:
     parts = [
-        f"{severity_label(finding.severity)}: {inert.prose(finding.description)}",
+        f"**{finding.severity}**: {inert.prose(finding.description)}",
         *evidence(finding, words),
         fix,
-        f"<sub>{byline(finding, name)} · False alarm? Reply `/quorum accept REASON`.</sub>",
+        f"<sub>{byline(finding)} · `{name}` · False alarm? Reply `/quorum accept REASON`.</sub>",
     ]
     body = "\n\n".join(filter(None, parts))
     return markers.marked(markers.THREAD, f"{name} {finding.severity}", body)
@@ -63,7 +58,7 @@ def evidence(finding: Finding, words: Wording) -> list[str]:
     return parts
 
 
-def byline(finding: Finding, name: str) -> str:
+def byline(finding: Finding) -> str:
     critics = inert.prose(", ".join([finding.critic, *finding.also_reported_by]), 200)
     criterion = inert.prose(finding.criterion or "", 100)
-    return " · ".join(filter(None, [critics, criterion, f"`{name}`"]))
+    return " · ".join(filter(None, [critics, criterion]))

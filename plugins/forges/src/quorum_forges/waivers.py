@@ -101,7 +101,7 @@ class WaiverJudge:
                     raise
                 refusal = (
                     "Quorum's token may not see who has write access. "
-                    "Give it the token of an account that may."
+                    "It needs the token of an administrator of this repository."
                 )
             self._access_refusals[user] = refusal
         return self._access_refusals[user]

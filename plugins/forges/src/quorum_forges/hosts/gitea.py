@@ -23,6 +23,8 @@ from quorum_forges.hosts.errors import (
 from quorum_forges.hosts.forge import Comment, FilePatch, NewThread, PullRequest, Spot
 from quorum_forges.hunks import split_diff
 
+_WRITING = ("write", "admin", "owner")
+
 
 class GiteaForge:
     def __init__(self, access: Access, number: int) -> None:
@@ -117,20 +119,24 @@ class GiteaForge:
     def has_write_access(self, user: str) -> bool:
         path = f"{self._repository}/collaborators/{quote(user, safe='')}/permission"
         try:
-            return self._send("GET", path).json()["permission"] in ("write", "admin", "owner")
+            return self._send("GET", path).json()["permission"] in _WRITING
         except ForgeError as error:
-            # Only an administrator may ask. In an organisation, readers can be assignees too.
-            if error.status != 403 or self._belongs_to_an_organisation():
+            if error.status != 403:
                 raise
-        assignees = self._send("GET", f"{self._repository}/assignees").json()
-        return any(assignee["login"] == user for assignee in assignees)
+            # Only an administrator may ask that. Assignees can write, or are in a team that reads.
+            assignees = self._send("GET", f"{self._repository}/assignees").json()
+            is_assignee = any(assignee["login"] == user for assignee in assignees)
+            if is_assignee and self._has_a_team_of_readers():
+                raise
+            return is_assignee
 
-    def _belongs_to_an_organisation(self) -> bool:
+    def _has_a_team_of_readers(self) -> bool:
         try:
-            self._send("GET", f"{self._repository}/teams")
+            teams = self._send("GET", f"{self._repository}/teams").json()
         except ForgeError as error:
+            # This is the answer for a repository that no organisation owns.
             return error.status != 405
-        return True
+        return any(team["units_map"].get("repo.code") not in _WRITING for team in teams)
 
     def suggestion_language(self, spot: Spot) -> str | None:
         return None

@@ -1,9 +1,10 @@
 """GitHub. Comments are read with GraphQL, which alone tells who edited one."""
 
+import contextlib
 import itertools
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
+from time import monotonic, sleep
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -59,7 +60,7 @@ class _GitHubApi:
             auto_retry=False,
         )
         # Outside its context, the client makes a new connection for every request.
-        self._client.__enter__()
+        contextlib.ExitStack().enter_context(self._client)
 
     def rest(self, method: str, path: str, body: object = None, **query: Any) -> Any:
         url, is_write = f"/repos/{self._access.project.path}{path}", method != "GET"
@@ -85,7 +86,7 @@ class _GitHubApi:
     def _call(self, send: Callable[[], T], is_write: bool) -> T:
         def attempt() -> T:
             if is_write:
-                time.sleep(max(0.0, self._next_write - time.monotonic()))
+                sleep(max(0.0, self._next_write - monotonic()))
             try:
                 return send()
             except RateLimitExceeded as error:
@@ -103,7 +104,7 @@ class _GitHubApi:
                 raise unreachable(self._access, error.exc) from None
             finally:
                 if is_write:
-                    self._next_write = time.monotonic() + SECONDS_BETWEEN_WRITES
+                    self._next_write = monotonic() + SECONDS_BETWEEN_WRITES
 
         return patiently(attempt, self._access)
 
@@ -223,7 +224,7 @@ class GitHubForge:
         if len(comments) == 1:
             self._api.rest("POST", f"{pull}/comments", {"commit_id": head, **comments[0]})
             return
-        body = markers.marked(markers.REVIEW, head, "Quorum's summary comment has the verdict.")
+        body = markers.marked(markers.REMARK, "", "Quorum's summary comment has the verdict.")
         review = {"commit_id": head, "event": "COMMENT", "body": body, "comments": comments}
         self._api.rest("POST", f"{pull}/reviews", review)
 
