@@ -34,7 +34,8 @@ def test_any_text_stays_text_and_keeps_its_words():
 
 def test_an_ordinary_sentence_reads_as_it_was_written():
     sentence = 'If `name` is empty (or "None"), find_orders() fails: it isn\'t a read-only call.'
-    assert inert.prose(sentence) == sentence
+    for text in (sentence, "名称未经转义，会改写查询。", "नाम खाली है।", "Cafe\u0301 – 50%"):
+        assert inert.prose(text) == text
 
 
 def test_hostile_files_findings_and_reasons_stay_text(mocked):

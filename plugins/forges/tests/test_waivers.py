@@ -193,6 +193,18 @@ def test_comments_of_format_1_still_carry_their_waiver(gitlab):
 
 
 @pytest.mark.forges
+def test_on_gitea_two_findings_share_a_line_so_a_reply_needs_its_id(shop_on):
+    shop = shop_on("gitea")
+    pull = shop.open()
+    shop.says(INJECTION, finding(QUERY, "MEDIUM", description="It exposes addresses."))
+    shop.review(expect=2)
+    (thread,) = pull.threads()
+    pull.reply(thread, "maintainer", "/quorum accept It is safe.")
+    shop.review(expect=2)
+    assert "does not say which finding" in shop.answers()[0]
+
+
+@pytest.mark.forges
 @pytest.mark.parametrize("owner", ["second-maintainer", "team"])
 def test_on_gitea_a_token_without_admin_rights_tells_writers_or_refuses(shop_on, owner):
     shop = shop_on("gitea", owner=owner, bot_access="write")

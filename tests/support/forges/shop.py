@@ -119,4 +119,4 @@ class Shop:
         return [body for body in self.own_bodies() if body.startswith("<!-- quorum:answer")]
 
     def shown_id(self, thread=0):
-        return re.findall("`([0-9a-f]{12})`", self.pull.threads()[thread].comments[0].body)[-1]
+        return re.findall(r"\b[0-9a-f]{12}\b", self.pull.threads()[thread].comments[0].body)[-1]

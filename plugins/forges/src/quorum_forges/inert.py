@@ -11,11 +11,13 @@ from urllib.parse import quote
 
 from quorum_core import markdown_text, one_line, printable
 
+# No character beyond ASCII means anything to a host.
+_LETTERS = r"[A-Za-z0-9\x80-\U0010ffff]+"
 _ORDINARY_WORD = re.compile(
-    r"""[("'“‘]*[^\W_]+(?:[-'’/._,][^\W_]+)*(?:\(\)|%)?[)"'”’.,;:?!…]*|[-–—…=+]"""
+    rf"""[("']*{_LETTERS}(?:[-'/._,]{_LETTERS})*(?:\(\)|%)?[)"'.,;:?!]*|[-=+]"""
 )
 # An address, an issue in a tracker and a commit.
-_REFERENCE = re.compile(r"(?i:www\.)|[A-Za-z]-[0-9]|(?<![^\W_])(?=[a-f]*[0-9])[0-9a-f]{7,}")
+_REFERENCE = re.compile(r"(?i:www\.)|[A-Za-z]-[0-9]|(?<![A-Za-z0-9])(?=[a-f]*[0-9])[0-9a-f]{7,}")
 _PIECE = re.compile(r"""([("']?)`([^`]+)`([)"'.,;:?!]*)(?= |$)|\S+""")
 _MOST_LINES = 30
 _LONGEST_LINE = 200

@@ -42,7 +42,7 @@ def summary(
     parts = [
         f"### {_headline(result, words)}",
         _facts(result, head, words),
-        _fitted((f"> {_remark(text)}\n" for text in remarks), _ROOM_FOR_A_LIST),
+        _fitted((f"> {inert.prose(text, 600)}\n" for text in remarks), _ROOM_FOR_A_LIST),
         _section("Not reviewed", _gaps(result, words)),
         _fitted(_findings(major, links, words), _ROOM_FOR_FINDINGS),
         _folded("Minor findings", [_line(name, found) for name, found in minor]),
@@ -84,11 +84,6 @@ def _facts(result: RunResult, head: str, words: Wording) -> str:
     if cost := words.summary().get("Cost"):
         facts.append(f"cost {inert.code(cost) if '$' in cost else 'unknown'}")
     return " · ".join(filter(None, facts))
-
-
-def _remark(text: str) -> str:
-    """A banner starts with a sign, which would be set as code."""
-    return inert.prose(text.lstrip("⚠️❌⏳ "), 600)
 
 
 def _gaps(result: RunResult, words: Wording) -> Iterator[str]:

@@ -17,7 +17,7 @@ def open_thread(finding: Finding, name: str, words: Wording, fix: str = "") -> s
         f"**{finding.severity}**: {inert.prose(finding.description)}",
         *evidence(finding, words),
         fix,
-        f"<sub>{byline(finding)} · `{name}` · False alarm? Reply `/quorum accept REASON`.</sub>",
+        f"<sub>{byline(finding)} · False alarm? Reply `/quorum accept {name} REASON`.</sub>",
     ]
     body = "\n\n".join(filter(None, parts))
     return markers.marked(markers.THREAD, f"{name} {finding.severity}", body)

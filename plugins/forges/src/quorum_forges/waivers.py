@@ -18,7 +18,7 @@ _COMMAND = re.compile(r"(?im)^ {0,3}/quorum(?:[^\S\n]+(\S+)(.*))?$")
 _NOT_SPOKEN = re.compile(r"(?ms)^ {0,3}(`{3,}+|~{3,}+).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)")
 _MOST_IN_A_COMMENT = 50
 
-_USAGE = "Write `/quorum accept ID REASON`, or `/quorum accept REASON` in the finding's thread."
+_USAGE = "Write `/quorum accept ID REASON`. In a thread with one finding, the id is optional."
 _NOT_REPORTED = "Quorum had reported no such finding here when it was written. Check the id."
 
 
