@@ -53,7 +53,10 @@ def yaml(text):
 
 @pytest.mark.parametrize("file", sorted((ROOT / SCHEMAS).glob("*.json")), ids=lambda f: f.name)
 def test_it_is_a_schema(file):
-    Draft202012Validator.check_schema(json.loads(file.read_bytes()))
+    document = json.loads(file.read_bytes())
+    Draft202012Validator.check_schema(document)
+    referred_to = re.findall(r'"#/\$defs/(\w+)"', json.dumps(document))
+    assert set(referred_to) <= set(document.get("$defs", ()))
 
 
 def test_every_command_with_a_format_has_a_schema(project):

@@ -6,7 +6,7 @@ and a lone word in place of a list.
 
 from collections.abc import Callable, Mapping
 
-from quorum_core.config.settings import POLICY_KEYS, Settings
+from quorum_core.config.settings import POLICY_KEYS, Settings, WaiverPolicy
 from quorum_core.reviewing import critics, rubrics
 from quorum_core.reviewing.baseline import BaselineFile
 from quorum_core.reviewing.relationships.manifest import _TYPES
@@ -84,9 +84,10 @@ def settings(shapes: Shapes) -> Schema:
 
 def policy(shapes: Shapes) -> Schema:
     schema = Shapes(written=True).record(Settings)
+    properties = {k: v for k, v in schema["properties"].items() if k in POLICY_KEYS}
     return schema | {
         "description": "A project's quorum.yaml, or a bundle's policy file.",
-        "properties": {k: v for k, v in schema["properties"].items() if k in POLICY_KEYS},
+        "properties": properties | {"waivers": shapes.of(WaiverPolicy)},
     }
 
 
