@@ -269,6 +269,8 @@ class ReviewedChange:
     """Ids that the change adds to the baseline. They are not honoured."""
     head: str | None = None
     """The commit that was reviewed. None if a tracked file differed from it."""
+    earlier_ids: tuple[str, ...] = ()
+    """The earlier findings that the review was asked to recognise."""
 
 
 @attrs.frozen(kw_only=True)

@@ -57,7 +57,11 @@ class Review:
         if base is None:
             return None
         return ReviewedChange(
-            base=base.fork, staged=staged, requested=self.requested, head=self.head_commit
+            base=base.fork,
+            staged=staged,
+            requested=self.requested,
+            head=self.head_commit,
+            earlier_ids=tuple(old.id for old in self.request.earlier or ()),
         )
 
     def warn(self, message: str) -> None:

@@ -144,6 +144,20 @@ def test_a_waiver_covers_neither_a_neighbour_nor_a_copy(blocked):
     assert [f["path"] for a in result["artifacts"] for f in a["findings"]] == ["copy.py"]
 
 
+def test_another_defect_that_inherits_the_id_gets_its_own_thread_and_its_own_waiver(gitlab):
+    pull = gitlab.open()
+    gitlab.says(INJECTION | {"description": "This is SQL injection."})
+    gitlab.review(expect=2)
+    accept(gitlab)
+    gitlab.says(INJECTION | {"description": "This is a race."})
+    gitlab.review(expect=2)
+    _, second = pull.threads()
+    assert "This is a race." in second.comments[0].body
+    pull.reply(second, "maintainer", "/quorum accept There is one thread.")
+    gitlab.review(expect=0)
+    assert len(pull.threads()) == 2
+
+
 def test_a_summary_that_someone_edited_or_copied_is_not_believed(mocked):
     pull = mocked.open()
     mocked.review(expect=2)

@@ -77,15 +77,19 @@ class ReportLedger:
         by_alias = (entry for entry in self.entries.values() if name in entry.aliases)
         return self.entries.get(name) or next(by_alias, None)
 
-    def names_for(self, findings: Sequence[Finding]) -> list[str]:
-        """Return the id under which each finding is shown, which is the first that it had."""
+    def names_for(self, findings: Sequence[Finding], compared: Iterable[str]) -> list[str]:
+        """Return the id under which each finding is shown, which is the first that it had.
+
+        The review has decided about the entries in `compared`. The others go by their ids.
+        """
         recognised = {f.earlier_id for f in findings if f.earlier_id in self.entries}
+        reserved = recognised.union(compared)
         taken: set[str] = set()
         names = []
         for finding in findings:
             name = finding.earlier_id
             if name is None or name not in recognised or name in taken:
-                name = self._own_name(finding, taken | recognised)
+                name = self._own_name(finding, taken | reserved)
             taken.add(name)
             names.append(name)
         return names

@@ -43,7 +43,8 @@ class PostingPlan:
         self._words = Wording(self._result, in_ci=True)
         self._requests = list(requests_on(board))
         findings = [*self._result.findings, *self._words.suppressed()]
-        named = zip(board.ledger.names_for(findings), findings, strict=True)
+        compared = self._result.change.earlier_ids if self._result.change else ()
+        named = zip(board.ledger.names_for(findings, compared), findings, strict=True)
         # Old and baselined findings concern the pull request only if they once counted there.
         self._findings = {
             name: finding
