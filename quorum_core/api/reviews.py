@@ -126,7 +126,7 @@ def load_settings(
     """Return the settings that a review in `cwd` would have. With `diff`, policy is that base's."""
     tree = Tree.at(cwd)
     if diff is not None:
-        tree = ReviewRequest(base=resolve_base(tree, diff)).in_tree(tree)
+        tree = attrs.evolve(tree, policy_commit=resolve_base(tree, diff).tip)
     return open_workspace(Registry(), tree, config, settings).settings
 
 

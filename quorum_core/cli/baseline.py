@@ -6,9 +6,7 @@ import attrs
 import click
 
 from quorum_core.cli import common
-from quorum_core.cli.report import from_option
 from quorum_core.errors import QuorumError
-from quorum_core.result import Finding, RunResult
 from quorum_core.reviewing import memory
 from quorum_core.reviewing.baseline import Accepted, Baseline, load_baseline, update_baseline
 from quorum_core.reviewing.saved.copied import find_copied_finding
@@ -34,7 +32,7 @@ def create(run: str | None, reason: str, config: str | None) -> None:
     result = RunFolder.find(workspace, run).result()
     if result.status in (Status.PENDING, Status.FAILED):
         raise QuorumError(f"The run is {result.status}. Finish it before you accept its findings.")
-    new = [_entry(finding, result, reason) for finding in result.findings]
+    new = [Accepted.of(finding, result, reason) for finding in result.findings]
     _, total = update_baseline(workspace, lambda old: [*old, *new])
     memory.unlearn({entry.id for entry in new}, workspace, common.warn)
     common.show(f"Accepted {plural(len(new), 'finding')}; the baseline holds {total:,}. Commit it.")
@@ -42,7 +40,7 @@ def create(run: str | None, reason: str, config: str | None) -> None:
 
 @command.command()
 @click.argument("finding_id", metavar="ID")
-@from_option
+@common.from_option
 @click.option("--reason", required=True, help="Why the finding is accepted.")
 @common.config_option
 def add(finding_id: str, from_file: str | None, reason: str, config: str | None) -> None:
@@ -52,19 +50,12 @@ def add(finding_id: str, from_file: str | None, reason: str, config: str | None)
         finding, result = find_finding(workspace, finding_id)
     else:
         finding, result = find_copied_finding(workspace, finding_id, Path(from_file))
-    entry = _entry(finding, result, common.stated_reason(workspace, reason))
+    entry = Accepted.of(finding, result, common.stated_reason(workspace, reason))
     update_baseline(workspace, lambda old: [*old, entry])
     memory.unlearn({entry.id}, workspace, common.warn)
     common.show(f"Accepted {entry.id}, a {entry.severity} finding in {one_line(entry.path)}.")
     if from_file is not None and result.change:
         common.show("A review with --diff honours it once the baseline is merged into the base.")
-
-
-def _entry(finding: Finding, result: RunResult, reason: str) -> Accepted:
-    """A review counts a finding that is grouped with others as the change's doing."""
-    is_grouped = result.change is not None and bool(finding.also_at)
-    is_caused = finding.caused_by_change or is_grouped
-    return attrs.evolve(Accepted.of(finding, reason), caused_by_change=is_caused)
 
 
 @command.command("list")

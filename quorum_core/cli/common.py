@@ -38,6 +38,13 @@ report_format_option = click.option(
     ],
     help="text (the default), markdown, json, or a plugin's, such as sarif or html.",
 )
+from_option = click.option(
+    "--from",
+    "from_file",
+    type=click.Path(),
+    metavar="FILE",
+    help="A verdict.json from elsewhere, such as CI, to use in place of a saved run.",
+)
 run_argument = click.argument("run", required=False, type=click.Path())
 
 

@@ -10,18 +10,10 @@ from quorum_core.cli import common
 from quorum_core.reviewing.saved.copied import read_masked_result
 from quorum_core.reviewing.saved.folder import RunFolder
 
-from_option = click.option(
-    "--from",
-    "from_file",
-    type=click.Path(),
-    metavar="FILE",
-    help="A verdict.json from elsewhere, such as CI, to use in place of a saved run.",
-)
-
 
 @click.command("report")
 @common.run_argument
-@from_option
+@common.from_option
 @common.report_format_option
 @common.config_option
 def command(run: str | None, from_file: str | None, output_format: str, config: str | None) -> None:

@@ -11,7 +11,6 @@ import click
 from quorum_core.api.opinions import seek_verdict
 from quorum_core.builtin.reports.wording import log_safe
 from quorum_core.cli import common
-from quorum_core.cli.report import from_option
 from quorum_core.errors import QuorumError
 from quorum_core.events import Event
 from quorum_core.opinion import gate
@@ -48,7 +47,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("finding_id", required=False)
-@from_option
+@common.from_option
 @click.option("--claim", help="What is supposed to be wrong, without your view of it.")
 @click.option("--path", "paths", multiple=True, help="An affected file. Repeatable.")
 @click.option("--severity", help="P0, P1, P2 or Nit. It may raise a finding's, never lower it.")

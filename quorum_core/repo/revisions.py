@@ -33,7 +33,7 @@ def checked_out_commit(tree: Tree) -> str | None:
     options = ("--porcelain", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
     if git.run_git(tree.root, "status", *options):
         return None
-    return git.git_line(tree.root, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+    return git.head_commit(tree.root)
 
 
 def resolve_base(tree: Tree, revision: str | None) -> Base:
@@ -44,7 +44,7 @@ def resolve_base(tree: Tree, revision: str | None) -> Base:
     def commit(name: str) -> str | None:
         return git.git_line(tree.root, "rev-parse", "-q", "--verify", "--end-of-options", name)
 
-    head = commit("HEAD^{commit}")
+    head = git.head_commit(tree.root)
     if revision is None:
         tip = head or str(git.git_line(tree.root, "hash-object", "-t", "tree", "--stdin"))
         merge_head = git.own_file(tree.root, "MERGE_HEAD")
@@ -55,7 +55,7 @@ def resolve_base(tree: Tree, revision: str | None) -> Base:
     if found and fork:
         return Base(found, fork)
     problem = f"{revision} shares no history with HEAD" if found else f"no commit named {revision}"
-    if git.git_line(tree.root, "rev-parse", "--is-shallow-repository") == "true":
+    if git.is_shallow(tree.root):
         raise QuorumError(
             f"Cannot diff: {problem} in this shallow clone. "
             "Run `git fetch --unshallow`, or check out with fetch-depth: 0."

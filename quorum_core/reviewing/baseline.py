@@ -32,9 +32,13 @@ class Accepted:
     """It was accepted as the doing of a change, so it also covers a change that causes it."""
 
     @classmethod
-    def of(cls, finding: Finding, reason: str) -> "Accepted":
+    def of(cls, finding: Finding, result: RunResult, reason: str) -> "Accepted":
         names = [field.name for field in attrs.fields(cls) if field.name != "reason"]
-        return cls(reason=reason, **{name: getattr(finding, name) for name in names})
+        values = {name: getattr(finding, name) for name in names}
+        # A review counts a finding that is grouped with others as the change's doing.
+        if result.change is not None and finding.also_at:
+            values["caused_by_change"] = True
+        return cls(reason=reason, **values)
 
 
 @attrs.frozen(kw_only=True)

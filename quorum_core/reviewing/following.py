@@ -40,7 +40,7 @@ def follow(
             if finding.path != old.path:
                 continue
             wording = likeness(old.description, finding.description, finding.evidence_result)
-            if _has_its_concern(finding, old, wording) and _is_at_its_lines(claim, old):
+            if _has_its_concern(finding, old, wording) and _is_at_its_lines(finding, claim, old):
                 # A waiver must not pass to a neighbour while its own finding is there.
                 is_exact = finding.lines_key == old.lines_key and _has_its_label(finding, old)
                 candidates.append(((is_exact, wording, finding.id == old.id), index, old))
@@ -74,11 +74,13 @@ def _has_its_concern(finding: Finding, old: EarlierFinding, wording: float) -> b
     return _has_its_label(finding, old) or wording >= SAME_CONCERN
 
 
-def _is_at_its_lines(claim: Grounded, old: EarlierFinding) -> bool:
+def _is_at_its_lines(finding: Finding, claim: Grounded, old: EarlierFinding) -> bool:
     """Tell whether the earlier lines are unchanged, and the claim quotes little besides them."""
     parsed = _LINES_KEY.fullmatch(old.lines_key)
     if parsed is None:
         return False
+    if finding.lines_key == old.lines_key:
+        return True
     count, quoted = int(parsed[1]), claim.quoted
     source = claim.source.before if claim.removed and claim.source.before else claim.source
     last_start = min(quoted.end_line, len(source.lines) - count + 1)
@@ -87,5 +89,4 @@ def _is_at_its_lines(claim: Grounded, old: EarlierFinding) -> bool:
         further = max(0, first - quoted.line) + max(0, quoted.end_line - last)
         if further <= _MOST_FURTHER_LINES and _key_at(claim, first, last) == old.lines_key:
             return True
-    # An empty file has no line, but can have a finding.
-    return lines_key(claim) == old.lines_key
+    return False

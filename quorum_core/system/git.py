@@ -1,6 +1,7 @@
 """The `git` program, called so that the user's and the repository's settings change nothing."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
@@ -10,6 +11,7 @@ from quorum_core.system import platform
 from quorum_core.system.search_path import child_environment, find_program
 
 SUBMODULE_MODE = "160000"
+COMMIT_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 # A commit hook inherits these. They may be relative to its folder, or name another repository.
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_INDEX_FILE")
@@ -94,6 +96,14 @@ def own_file(root: Path, name: str) -> Path:
 def repository_root(folder: Path) -> Path | None:
     top = git_line(folder, "rev-parse", "--show-toplevel")
     return Path(top).resolve() if top else None
+
+
+def head_commit(root: Path) -> str | None:
+    return git_line(root, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+
+
+def is_shallow(root: Path) -> bool:
+    return git_line(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
 def is_tracked(root: Path, path: str) -> bool:

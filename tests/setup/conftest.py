@@ -102,3 +102,9 @@ class Machine:
 @pytest.fixture
 def machine(project: Project) -> Machine:
     return Machine(project)
+
+
+@pytest.fixture
+def repo(project):
+    project.git("init", "-q", "-b", "main")
+    return project

@@ -24,12 +24,6 @@ from quorum_core import QuorumError, load_settings, review
 from quorum_core.testing import ScriptedModel
 
 
-@pytest.fixture
-def repo(project):
-    project.git("init", "-q", "-b", "main")
-    return project
-
-
 def test_it_needs_a_repository(project):
     with pytest.raises(QuorumError, match="not in a Git repository"):
         init("--ci", "github")

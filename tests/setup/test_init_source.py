@@ -19,12 +19,6 @@ from quorum_core.testing import Project
 
 
 @pytest.fixture
-def repo(project):
-    project.git("init", "-q", "-b", "main")
-    return project
-
-
-@pytest.fixture
 def installed_from(repo, monkeypatch):
     """Return a function that puts another record of the core's install first on the path."""
     site = repo.home / "site"

@@ -13,6 +13,7 @@ from support.forges.shop import DEFECTIVE, HOSTILE, INJECTION, QUERY, QUERY_LINE
 
 # What a host would act on, outside code, once the Markdown is rendered.
 ALIVE = re.compile(r"@\w|[#!~%&$]\d|://|www\.|:\w+:|GH-\d|^\s*/\w", re.MULTILINE)
+OWN_TAGS = ["h3", "ul", "li", "strong", "sub", "blockquote", "pre", "details", "summary"]
 
 
 def assert_inert(markdown, own_tags=()):
@@ -56,9 +57,8 @@ def test_hostile_files_findings_and_reasons_stay_text(mocked):
 
     assert len(pull.threads()) == 2
     assert mocked.answers() == []
-    own_tags = ["h3", "ul", "li", "strong", "sub", "blockquote", "pre", "details", "summary"]
     for body in (*before, *mocked.own_bodies()):
-        assert_inert(body.partition("\n")[2], own_tags)
+        assert_inert(body.partition("\n")[2], OWN_TAGS)
     assert getattr(mocked.host, "quick_actions", []) == []
 
 
@@ -206,9 +206,8 @@ def test_a_saved_result_is_untrusted_in_every_field(gitlab, saved):
     done = gitlab.quorum("pr", "post", saved, gitlab.pull.url)
 
     assert done.exit_code == 0, done.stderr
-    own_tags = ["h3", "ul", "li", "strong", "sub", "blockquote", "pre", "details", "summary"]
     for body in gitlab.own_bodies():
-        assert_inert(body.partition("\n")[2], own_tags)
+        assert_inert(body.partition("\n")[2], OWN_TAGS)
         assert "Not for the pull request" not in body
         assert len(body) < 65_536
     assert gitlab.host.quick_actions == []

@@ -1,7 +1,6 @@
 """Checks that this clone holds what a copied result says that it reviewed."""
 
 import hashlib
-import re
 from pathlib import Path
 
 from quorum_core.config.workspace import Tree
@@ -11,8 +10,6 @@ from quorum_core.system import git
 from quorum_core.system.documents import read_bytes
 from quorum_core.system.files import is_inside
 from quorum_core.text import one_line
-
-_COMMIT_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class ReviewedClone:
@@ -48,12 +45,12 @@ class ReviewedClone:
             raise QuorumError(f"{artifact.path} is not as it was reviewed. {advice}")
 
     def _hash(self, text: str, field: str) -> str:
-        if not _COMMIT_HASH.fullmatch(text):
+        if not git.COMMIT_HASH.fullmatch(text):
             raise QuorumError(f"{self._file} is damaged: {field} is not the hash of a commit.")
         return text
 
     def _require_head(self, head: str) -> None:
-        if git.git_line(self._root, "rev-parse", "-q", "--verify", "HEAD^{commit}") == head:
+        if git.head_commit(self._root) == head:
             return
         steps = f"`git checkout {head}`"
         if not self._has_object(head):

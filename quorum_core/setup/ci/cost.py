@@ -80,7 +80,7 @@ def recent_cost(
                 return _describe(request, estimates)
     except QuorumError as error:
         return [f"There is no estimate of the cost. {error}"]
-    if git.git_line(workspace.tree.root, "rev-parse", "--is-shallow-repository") == "true":
+    if git.is_shallow(workspace.tree.root):
         return ["There is no estimate of the cost, because this clone is shallow."]
     return ["There is no estimate of the cost, because no recent commit is a change to measure."]
 

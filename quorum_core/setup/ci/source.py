@@ -1,7 +1,6 @@
 """Where CI installs this very version of Quorum from."""
 
 import json
-import re
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,7 +12,6 @@ from quorum_core.errors import QuorumError
 from quorum_core.setup.ci.addresses import GitAddress, local_address, parse_address
 from quorum_core.system import git
 
-_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _PACKAGED = ("pyproject.toml", "quorum_core", "critics", "rubrics", "plugins")
 
 
@@ -42,7 +40,7 @@ def given_source(text: str) -> InstallSource:
     """Read `--source`. The error does not repeat it, because it may hold a password."""
     url, _, commit = text.rpartition("@")
     address = parse_address(url) if url.startswith("git+") and "://" in url else None
-    if address is None or not _COMMIT.fullmatch(commit.lower()):
+    if address is None or not git.COMMIT_HASH.fullmatch(commit.lower()):
         raise QuorumError("--source must be git+URL@COMMIT, with the commit's full hash.")
     parts = urlsplit(url)
     has_a_login = parts.username not in (None, "git") or parts.password or parts.query
@@ -60,7 +58,7 @@ def installed_source() -> InstallSource:
     if version.get("vcs") != "git":
         raise _unknown_origin("Quorum was installed from a wheel or an archive")
     address, commit = parse_address(record["url"]), version["commit_id"]
-    if address is None or record.get("subdirectory") or not _COMMIT.fullmatch(commit):
+    if address is None or record.get("subdirectory") or not git.COMMIT_HASH.fullmatch(commit):
         raise _unknown_origin("Quorum was installed from a Git address that CI cannot use")
     return InstallSource(address.over_https(), commit)
 
@@ -70,7 +68,7 @@ def _unknown_origin(cause: str) -> QuorumError:
 
 
 def _source_of_clone(clone: Path) -> InstallSource:
-    commit = git.git_line(clone, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+    commit = git.head_commit(clone)
     # An unpacked archive may lie in some other project's repository.
     if commit is None or git.repository_root(clone) != clone:
         raise _unknown_origin(f"Quorum was installed from {clone}, which is not a Git clone now")

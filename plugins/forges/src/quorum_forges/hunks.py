@@ -57,6 +57,7 @@ class ShownDiff:
 
     def __init__(self, patches: Iterable[FilePatch]) -> None:
         self._patches = {patch.path: patch for patch in patches}
+        self._parsed: dict[str, list[list[DiffRow]]] = {}
 
     def spot_for(self, finding: Finding) -> Spot | None:
         if finding.side == "base" and finding.base_line:
@@ -79,7 +80,9 @@ class ShownDiff:
         return None
 
     def _hunks(self, path: str) -> list[list[DiffRow]]:
-        return read_hunks(self._patches[path].hunks) if path in self._patches else []
+        if path in self._patches and path not in self._parsed:
+            self._parsed[path] = read_hunks(self._patches[path].hunks)
+        return self._parsed.get(path, [])
 
     def _spot(self, path: str, row: DiffRow, lines_above: int) -> Spot:
         return Spot(

@@ -11,7 +11,7 @@ from quorum_forges.fixes import CheckedFix
 from quorum_forges.hosts.forge import Comment, Forge, NewThread
 from quorum_forges.hunks import ShownDiff
 from quorum_forges.ledger import Posted, ReportLedger
-from quorum_forges.summary import summary
+from quorum_forges.summary import is_narrowed, summary
 from quorum_forges.waivers import WaiverJudge, WaiverRequest, requests_on
 
 _MOST_ANSWERS = 10
@@ -133,8 +133,9 @@ class PostingPlan:
         result = self._result
         if not self._words.reviewed:
             return False
-        is_narrowed = len(result.targets) > 1
-        if is_narrowed and not any(entry and a.path == entry.path for a in result.artifacts):
+        if is_narrowed(result) and not any(
+            entry and a.path == entry.path for a in result.artifacts
+        ):
             return False
         return result.status is Status.COMPLETE or (entry is not None and entry.is_of_a_tool)
 

@@ -64,11 +64,11 @@ def _headline(result: RunResult, words: Wording) -> str:
         return f"❌ Quorum: {result.verdict}"
     if not words.reviewed or result.verdict is None:
         return "⚠️ Quorum: not fully reviewed"
-    scope = " in a part of the change" if _is_narrowed(result) else ""
+    scope = " in a part of the change" if is_narrowed(result) else ""
     return f"✅ Quorum: {result.verdict.replace('_', ' ')}{scope}"
 
 
-def _is_narrowed(result: RunResult) -> bool:
+def is_narrowed(result: RunResult) -> bool:
     return len(result.targets) > 1
 
 
@@ -87,7 +87,7 @@ def _facts(result: RunResult, head: str, words: Wording) -> str:
 
 
 def _gaps(result: RunResult, words: Wording) -> Iterator[str]:
-    if _is_narrowed(result):
+    if is_narrowed(result):
         yield f"- Everything outside {inert.code(', '.join(result.targets[1:])[:500])}"
     for gap, paths in words.gaps().items():
         more = f" and {len(paths) - 1:,} more" if paths[1:] else ""
