@@ -39,6 +39,10 @@ def test_paths_of_the_run_folder(in_ci):
     assert bool(words.download_hint()) is in_ci
 
 
+def test_a_format_finds_the_same_facts_in_ci():
+    assert Wording(RESULT, in_ci=True).facts().keys() == Wording(RESULT, in_ci=False).facts().keys()
+
+
 def test_a_run_that_spent_its_budget_is_not_to_be_resumed(project):
     project.write("app.py", "x = 1\n")
     project.configure(models={"scripted": {"price": {"input": 0, "output": 1000}}})

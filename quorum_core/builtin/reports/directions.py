@@ -64,6 +64,9 @@ class Directions:
     def replay(self) -> str:
         return shlex.join(["quorum", "prove", *self._run(), "--replay"])
 
+    def run_folder(self) -> str:
+        return "stayed where the review ran" if self._file else self._run_dir
+
     def patch(self, name: str) -> str:
         if self._file:
             return "a patch that stayed where the review ran"

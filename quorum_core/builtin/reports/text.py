@@ -181,13 +181,12 @@ def _summary(result: RunResult, words: Wording) -> Iterator[str]:
     rows = {label: text for label, text in facts.items() if label in ("Rubric", "Models")}
     rows |= words.summary()
     rows.pop("Skipped", None)  # They have a list of their own.
-    if "Run" in facts:
-        rows["Run"] = facts["Run"]
+    rows["Run"] = facts.get("Run", "")
     if not result.artifacts:
         del rows["Rubric"]
     if findings := result.findings:
         rows["Second opinion"] = words.seek_command(findings[0])
-    width = max(map(len, rows), default=0) + 2
+    width = max(map(len, rows)) + 2
     for label, text in rows.items():
         yield click.style(label.ljust(width), dim=True) + _prose(text, " " * width)[width:]
     if hint := words.download_hint():

@@ -148,7 +148,7 @@ class Wording:
             "Models": ", ".join(sorted({critic.model for critic in critics if critic.model})),
             "Status": result.status.value,
             "Timestamp": minute(result.started_at, result.timezone),
-            "Run": result.run_dir if self._directions.has_run_folder else "",
+            "Run": self._directions.run_folder(),
             "Plugins": ", ".join(f"{name} {version}" for name, version in result.plugins.items()),
         }
         return {label: one_line(text) for label, text in facts.items() if text}
