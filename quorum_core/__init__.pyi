@@ -1,6 +1,10 @@
 # The public API. `__init__.py` reads this list, and so do type checkers.
 from .api.opinions import seek_verdict as seek_verdict
 from .api.opinions import verdict_status as verdict_status
+from .api.questions import ModelAnswers as ModelAnswers
+from .api.questions import ModelQuestion as ModelQuestion
+from .api.questions import ask_model as ask_model
+from .api.reviews import estimate_review as estimate_review
 from .api.reviews import load_run as load_run
 from .api.reviews import load_settings as load_settings
 from .api.reviews import mask_output as mask_output
@@ -65,6 +69,7 @@ from .result import Finding as Finding
 from .result import Fix as Fix
 from .result import PrescreenResult as PrescreenResult
 from .result import RunResult as RunResult
+from .reviewing.estimate import Estimate as Estimate
 from .rubric import Rubric as Rubric
 from .severity import Severity as Severity
 from .severity import Status as Status

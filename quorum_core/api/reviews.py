@@ -19,6 +19,7 @@ from quorum_core.repo.view import RepoView
 from quorum_core.result import EarlierFinding, PrescreenResult, RunResult
 from quorum_core.reviewing import pipeline
 from quorum_core.reviewing.context import Review
+from quorum_core.reviewing.estimate import Estimate, estimate
 from quorum_core.reviewing.request import ReviewRequest
 from quorum_core.reviewing.saved.copied import read_copied_result
 from quorum_core.reviewing.saved.folder import RunFolder
@@ -66,6 +67,14 @@ def review(
         settings["plugins"] = {name: dict(values) for name, values in plugin_settings.items()}
     tree, listener = Tree.at(cwd), on_event or ignore
     return pipeline.run(*set_up(Registry(plugins), tree, request, resume, settings, listener))
+
+
+def estimate_review(
+    *, diff: str, cwd: StrPath | None = None, config: StrPath | None = None, **settings: object
+) -> Estimate:
+    """Do what `quorum run --diff BASE --dry-run` does."""
+    request = ReviewRequest(diff=diff, config=None if config is None else os.fspath(config))
+    return estimate(pipeline.start(Registry(), Tree.at(cwd), request, settings, ignore))
 
 
 def set_up(

@@ -6,7 +6,7 @@ from pathlib import Path
 import attrs
 
 from quorum_core import QuorumError
-from quorum_eval.evaluation import Evaluation, load
+from quorum_eval.evaluation import Criteria, Evaluation
 from quorum_eval.matching import Remark
 from quorum_eval.scoring import GroupScore, score_group
 
@@ -38,8 +38,7 @@ class Comparison:
         return json.dumps(attrs.asdict(self), indent=2) + "\n"
 
 
-def compare(file_a: Path, file_b: Path) -> Comparison:
-    a, b = _finished(file_a), _finished(file_b)
+def compare(file_a: Path, a: Evaluation, file_b: Path, b: Evaluation) -> Comparison:
     names_a, names_b = ({scored.artifact for scored in side.artifacts} for side in (a, b))
     shared = names_a & names_b
     if not shared:
@@ -54,25 +53,22 @@ def compare(file_a: Path, file_b: Path) -> Comparison:
             only_here=tuple(f for f in _found(own) if f.artifact in shared and f not in theirs),
         )
 
-    left_out = names_a ^ names_b | {f.artifact for f in (*a.failures, *b.failures)}
+    caveats = []
+    if left_out := names_a ^ names_b | {f.artifact for f in (*a.failures, *b.failures)}:
+        caveats.append(f"Left out, since not both scored them: {', '.join(sorted(left_out))}.")
+    if a.labels_sha256 != b.labels_sha256:
+        caveats.append("The labels differ.")
+    caveats += differing_criteria(a.criteria, b.criteria)
+    return Comparison(a=side(file_a, a, b), b=side(file_b, b, a), caveats=tuple(caveats))
+
+
+def differing_criteria(a: Criteria, b: Criteria) -> list[str]:
     caveats = {
-        f"Left out, since not both scored them: {', '.join(sorted(left_out))}.": bool(left_out),
-        "The labels differ.": a.labels_sha256 != b.labels_sha256,
-        "The line tolerances differ.": a.criteria.line_tolerance != b.criteria.line_tolerance,
-        "The minimum severities differ.": a.criteria.min_severity != b.criteria.min_severity,
+        "The line tolerances differ.": a.line_tolerance != b.line_tolerance,
+        "The minimum severities differ.": a.min_severity != b.min_severity,
+        "The judges differ.": a.judge != b.judge,
     }
-    return Comparison(
-        a=side(file_a, a, b),
-        b=side(file_b, b, a),
-        caveats=tuple(text for text, applies in caveats.items() if applies),
-    )
-
-
-def _finished(file: Path) -> Evaluation:
-    evaluation = load(file)
-    if evaluation.overall is None:
-        raise QuorumError(f"{file} is {evaluation.status} and has no scores. Resume it first.")
-    return evaluation
+    return [text for text, applies in caveats.items() if applies]
 
 
 def _found(evaluation: Evaluation) -> list[Found]:

@@ -1,11 +1,10 @@
 """An evaluation. These values are also its JSON document, field for field."""
 
 import json
-from pathlib import Path
 
 import attrs
 
-from quorum_core import QuorumError, Severity, Status, read_document
+from quorum_core import Severity, Status
 from quorum_eval.scoring import GroupScore, Rate, Score, ScoredArtifact, Spent
 
 
@@ -17,52 +16,46 @@ class Criteria:
     min_severity: Severity = Severity.LOW
     min_precision: float | None = None
     min_recall: float | None = None
+    judge: str | None = None
+    """The model that decides what matches. Without one, words and lines decide."""
 
 
 @attrs.frozen(kw_only=True)
 class Unscored:
-    """An artifact whose review was not complete. Its labels are not misses."""
+    """An artifact or a commit that was not fully reviewed or judged. Its labels are not misses."""
 
     artifact: str
     causes: tuple[str, ...]
 
 
 @attrs.frozen(kw_only=True)
-class Evaluation:
+class EvaluationRecord:
+    """What an evaluation of a folder and one of a history have in common."""
+
     format: int = 1
     status: Status = Status.PENDING
-    folder: str
-    """The labelled folder. Saved, this and `work_dir` are relative to the evaluation's file."""
-    work_dir: str
     criteria: Criteria = attrs.field(factory=Criteria)
-    labels_sha256: str = ""
     models: tuple[str, ...] = ()
     depth: str = ""
     offline_requested: bool = False
-    overall: GroupScore | None = None
-    by_critic: dict[str, Score] = attrs.field(factory=dict)
-    by_file_type: dict[str, GroupScore] = attrs.field(factory=dict)
     usage: Spent = attrs.field(factory=Spent)
-    """Of the whole run, failed artifacts included."""
-    usage_by_critic: dict[str, Spent] = attrs.field(factory=dict)
-    artifacts: tuple[ScoredArtifact, ...] = ()
+    """Of all reviews, failed ones included."""
+    judge_usage: Spent = attrs.field(factory=Spent)
     failures: tuple[Unscored, ...] = ()
     pending: tuple[str, ...] = ()
     """The task files that await an answer."""
     notes: tuple[str, ...] = ()
 
+    def rates(self) -> list[tuple[str, Rate, float | None]]:
+        """Return each rate that can have a minimum: its name, its value and that minimum."""
+        raise NotImplementedError
+
     def shortfalls(self) -> list[str]:
         """Name the minimums that were not reached. A rate that does not exist reaches none."""
-        if self.overall is None:
-            return []
-        rates: list[tuple[str, Rate, float | None]] = [
-            ("Precision", self.overall.precision, self.criteria.min_precision),
-            ("Recall", self.overall.recall, self.criteria.min_recall),
-        ]
         return [
             f"{name} is {'undefined' if rate.value is None else f'{rate.value:.3f}'}, "
             f"short of the minimum of {minimum:g}."
-            for name, rate, minimum in rates
+            for name, rate, minimum in self.rates()
             if minimum and (rate.value or 0.0) < minimum
         ]
 
@@ -79,9 +72,24 @@ class Evaluation:
         return json.dumps(attrs.asdict(self), indent=2) + "\n"
 
 
-def load(path: Path) -> Evaluation:
-    document = read_document(path)
-    document.check_format()
-    if "work_dir" not in document.mapping():
-        raise QuorumError(f"{path} is not an evaluation. Name a file that `quorum eval` saved.")
-    return document.structure(document.value, Evaluation, extra_keys=True)
+@attrs.frozen(kw_only=True)
+class Evaluation(EvaluationRecord):
+    """The scores on a labelled folder."""
+
+    folder: str
+    """The labelled folder. Saved, this and `work_dir` are relative to the evaluation's file."""
+    work_dir: str
+    labels_sha256: str = ""
+    overall: GroupScore | None = None
+    by_critic: dict[str, Score] = attrs.field(factory=dict)
+    by_file_type: dict[str, GroupScore] = attrs.field(factory=dict)
+    usage_by_critic: dict[str, Spent] = attrs.field(factory=dict)
+    artifacts: tuple[ScoredArtifact, ...] = ()
+
+    def rates(self) -> list[tuple[str, Rate, float | None]]:
+        if self.overall is None:
+            return []
+        return [
+            ("Precision", self.overall.precision, self.criteria.min_precision),
+            ("Recall", self.overall.recall, self.criteria.min_recall),
+        ]

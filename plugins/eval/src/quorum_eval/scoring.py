@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 
 from quorum_core import Severity, Verdict
-from quorum_eval.matching import Pair, Remark, compare, is_match, match
+from quorum_eval.matching import Pair, Remark, Ruling, at_least, compare, is_at, match
 
 _Z = 1.959964  # two-sided 95%
 
@@ -25,6 +26,13 @@ class Spent:
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = 0.0
+
+    @classmethod
+    def of(cls, used: Any) -> "Spent":
+        """Take the figures from the `usage` of a run, an artifact or a critic, or an estimate."""
+        return cls(
+            input_tokens=used.input_tokens, output_tokens=used.output_tokens, cost_usd=used.cost_usd
+        )
 
 
 @attrs.frozen(kw_only=True)
@@ -47,6 +55,8 @@ class Expected:
     labels: tuple[Remark, ...] = ()
     traps: tuple[Remark, ...] = ()
     verdict: Verdict | None = None
+    has_milder_labels: bool = False
+    """It had labels that a saved evaluation left out for their severity, so it is not clean."""
 
 
 @attrs.frozen(kw_only=True)
@@ -54,6 +64,8 @@ class FalseAlarm:
     finding: Remark
     trap: str | None = None
     """The description of the false-positive trap at that place."""
+    repeat: bool = False
+    """The judge found that it says again what another finding says."""
 
 
 @attrs.frozen(kw_only=True)
@@ -84,6 +96,8 @@ class Score:
     f1: Rate
     false_alarms_on_clean: int
     rejected_quotes: int
+    repeats: int = 0
+    """How many of the unmatched findings a judge called repeats."""
 
 
 @attrs.frozen(kw_only=True)
@@ -98,26 +112,33 @@ class GroupScore(Score):
 
 
 def score_artifact(
-    expected: Expected, observed: Observed, *, tolerance: int, min_severity: Severity
+    expected: Expected,
+    observed: Observed,
+    *,
+    tolerance: int,
+    min_severity: Severity,
+    ruling: Ruling | None = None,
 ) -> ScoredArtifact:
-    def counted(remarks: Sequence[Remark]) -> list[Remark]:
-        return [remark for remark in remarks if remark.severity.rank >= min_severity.rank]
-
     def trap_at(finding: Remark) -> str | None:
-        sprung = [p for t in expected.traps if is_match(p := compare(t, finding), tolerance)]
+        sprung = [p for t in expected.traps if is_at(p := compare(t, finding), tolerance)]
         sprung.sort(key=lambda pair: pair.line_distance or 0)
         return sprung[0].label.description if sprung else None
 
-    matching = match(counted(expected.labels), counted(observed.findings), tolerance)
+    labels = at_least(min_severity, expected.labels)
+    matching = match(labels, at_least(min_severity, observed.findings), tolerance, ruling)
+    false_alarms = [
+        FalseAlarm(finding=finding, trap=trap_at(finding), repeat=index in matching.repeats)
+        for index, finding in enumerate(matching.false_alarms)
+    ]
     return ScoredArtifact(
         artifact=expected.artifact,
         file_type=expected.file_type,
-        clean=not expected.labels,
+        clean=not (expected.labels or expected.has_milder_labels),
         expected_verdict=expected.verdict,
         verdict=observed.verdict,
         matches=matching.matches,
         misses=matching.misses,
-        false_alarms=tuple(FalseAlarm(finding=f, trap=trap_at(f)) for f in matching.false_alarms),
+        false_alarms=tuple(false_alarms),
         near_misses=matching.near_misses,
         rejected_by=observed.rejected_by,
         usage=observed.usage,
@@ -166,6 +187,7 @@ def score(artifacts: Sequence[ScoredArtifact], critic: str | None = None) -> Sco
         f1=_f1(right, findings, found, labels),
         false_alarms_on_clean=count(on_clean),
         rejected_quotes=count([name for a in artifacts for name in a.rejected_by]),
+        repeats=count([f.finding.critic for a in artifacts for f in a.false_alarms if f.repeat]),
     )
 
 

@@ -25,6 +25,9 @@ _POLICY = (
     "disabled_rules",
     "prescreen_ignore",
     "cache",
+    "panel",
+    "lookups",
+    "review_generated",
 )
 
 
@@ -52,30 +55,34 @@ def create(parent: Path, folder: Path, cases: Sequence[Case]) -> Path:
     return work
 
 
-def saved_run(work: Path, folder: Path, cases: Sequence[Case]) -> Path:
-    """Return the run in `work`, if it is a review of the artifacts as they are now."""
-    runs = sorted(path for path in (work / RUNS).glob("*") if path.is_dir())
-    if not runs:
-        raise QuorumError(f"The run in {work} is gone. Start a new evaluation.")
+def last_run(runs: Path) -> Path | None:
+    return max((path for path in runs.glob("*") if path.is_dir()), default=None)
+
+
+def refuse_changed_artifacts(work: Path, folder: Path, cases: Sequence[Case]) -> None:
     for case in cases:
         for neutral, path in case.files.items():
             if not (work / neutral).is_file() or sha256(work / neutral) != sha256(folder / path):
                 raise QuorumError(f"{path} is new or has changed. Start a new evaluation.")
-    return runs[-1]
 
 
-def review_settings(policy: Settings, work: Path, rubrics: dict[str, str]) -> dict[str, Any]:
+def policy_settings(policy: Settings) -> dict[str, Any]:
     """Return the user's policy, without whatever would hide a finding or remember one."""
-    fallback = policy.rubrics | ({"*": policy.rubric} if policy.rubric else {})
     return {name: getattr(policy, name) for name in _POLICY} | {
-        "rubric": "",
-        "rubrics": rubrics | {k: v for k, v in fallback.items() if k not in rubrics},
-        "relationships": MANIFEST if (work / MANIFEST).exists() else "",
-        "output_dir": RUNS,
         "learning": False,
         "baseline": "",
         "apply_dismissals": False,
         "fix_loops": 0,
+    }
+
+
+def review_settings(policy: Settings, work: Path, rubrics: dict[str, str]) -> dict[str, Any]:
+    fallback = policy.rubrics | ({"*": policy.rubric} if policy.rubric else {})
+    return policy_settings(policy) | {
+        "rubric": "",
+        "rubrics": rubrics | {k: v for k, v in fallback.items() if k not in rubrics},
+        "relationships": MANIFEST if (work / MANIFEST).exists() else "",
+        "output_dir": RUNS,
     }
 
 

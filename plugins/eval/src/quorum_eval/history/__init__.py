@@ -1,0 +1,1 @@
+"""`quorum eval --history`: what a review would have caught in a repository's past."""
