@@ -6,7 +6,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 import attrs
@@ -61,7 +61,7 @@ def mine(root: Path, since: datetime.date | None, limit: int) -> Mined:
         notes.append(f"These are the newest {limit} of {len(culprits)} regressions (see --limit).")
     culprits = culprits[:limit]
 
-    controls = ControlFinder(log, recent, blamed=set(fixes)).find(culprits[::2])
+    controls = ControlFinder(log, recent, fixes).find(culprits[::2])
     if len(controls) < len(culprits[::2]):
         notes.append(f"Only {len(controls)} of {len(culprits[::2])} controls could be found.")
     cases = [_regression(root, culprit, fixes[culprit.hash]) for culprit in culprits]
@@ -125,14 +125,17 @@ def _regression(root: Path, culprit: Commit, fixes: Sequence[Commit]) -> History
 class ControlFinder:
     """A control is a commit that no later message mentions and whose lines no later fix changed."""
 
-    def __init__(self, log: CommitLog, recent: Sequence[Commit], blamed: set[str]) -> None:
+    def __init__(
+        self, log: CommitLog, recent: Sequence[Commit], fixes: Mapping[str, Sequence[Commit]]
+    ) -> None:
         self._log = log
         self._changed = functools.cache(functools.partial(_readable_change, log.root))
         line = log.main_line()
         self._head = line[0]
         self._next = {older.hash: newer for newer, older in itertools.pairwise(line)}
         self._age = {name: age for age, name in enumerate(log.commits)}
-        self._unfit = blamed | self._mentioned() | _merges_of(blamed, line, log)
+        involved = {*fixes, *(fix.hash for named_by in fixes.values() for fix in named_by)}
+        self._unfit = self._mentioned() | _merges_of(involved, line, log)
         wanted = {commit.hash for commit in recent}
         self._candidates = [c for c in line if c.hash in wanted and not _is_revert(c)]
 
@@ -184,7 +187,7 @@ class ControlFinder:
 
 
 def _merges_of(hashes: set[str], main_line: Sequence[Commit], log: CommitLog) -> set[str]:
-    """Return the commits of the main line that brought any of these with them."""
+    """Return the commits of the main line that are one of these, or brought one with them."""
     seen: set[str] = set()
     merges = set()
     for landed in reversed(main_line):

@@ -11,7 +11,7 @@ from quorum_eval.evaluation import Unscored
 from quorum_eval.history import checkouts
 from quorum_eval.history.cases import HistoryCase
 from quorum_eval.history.mining import Mined
-from quorum_eval.history.reviewing import settings_for_the_past
+from quorum_eval.history.reviewing import for_checkout, settings_for_the_past
 from quorum_eval.options import EvalOptions
 from quorum_eval.scoring import Spent, total
 
@@ -53,9 +53,8 @@ def plan(options: EvalOptions, mined: Mined) -> HistoryPlan:
             checkout = Path(scratch, "checkout")
             try:
                 checkouts.check_out(case, checkout)
-                found = estimate_review(
-                    diff=checkouts.BASE, cwd=checkout, config=options.config, **settings
-                )
+                flags = for_checkout(settings, checkout, options.config)
+                found = estimate_review(cwd=checkout, config=options.config, **flags)
             except QuorumError as error:
                 failures.append(Unscored(artifact=case.commit, causes=(str(error),)))
                 continue

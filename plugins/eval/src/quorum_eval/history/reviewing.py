@@ -15,6 +15,7 @@ from quorum_core import (
     RunResult,
     Settings,
     Status,
+    load_settings,
     read_document,
     review,
     write_atomic,
@@ -39,6 +40,16 @@ def settings_for_the_past(policy: Settings) -> dict[str, Any]:
         "exclude": policy.exclude,
         "guidelines": policy.guidelines,
     }
+
+
+def for_checkout(
+    settings: Mapping[str, Any], checkout: Path, config: Path | None
+) -> dict[str, Any]:
+    """Lists add up, so a critic's file that the old `quorum.yaml` names would be seated twice."""
+    then = load_settings(cwd=checkout, config=config, diff=checkouts.BASE)
+    seated = {Path(critic).name for critic in then.critics}
+    critics = [critic for critic in settings["critics"] if Path(critic).name not in seated]
+    return {**settings, "critics": critics, "diff": checkouts.BASE}
 
 
 @attrs.frozen(kw_only=True)
@@ -91,8 +102,8 @@ class HistoryWork:
             if run_dir is None or not checkout.exists():
                 checkouts.check_out(case, checkout)
             if run_dir is None:
-                first = {"diff": checkouts.BASE, "output_dir": str(runs), **saved.settings}
-                flags = first | dict(flags)
+                first = for_checkout(saved.settings, checkout, config)
+                flags = {**first, "output_dir": str(runs), **flags}
             run = review(cwd=checkout, resume=run_dir, config=config, on_event=listen, **flags)
         except QuorumError as error:
             result = CommitReview(commit=case.commit, status=Status.FAILED, gaps=(str(error),))
