@@ -142,7 +142,11 @@ def test_host_mode_with_a_pair(labelled):
     for task in tasks:
         prompt = json.loads(task.read_text())["prompt"]
         is_pair = "EUROPE_CENTS" in prompt and "Europe costs" in prompt
-        found = [finding("EUROPE_CENTS = 210")] if is_pair else answer(prompt)
+        found = (
+            [finding("EUROPE_CENTS = 210", description="Wrong rate.")]
+            if is_pair
+            else answer(prompt)
+        )
         reply = task.parent.parent / "answers" / task.name
         reply.parent.mkdir(exist_ok=True)
         reply.write_text(json.dumps({"findings": found}))
@@ -170,6 +174,83 @@ def test_host_mode_with_a_pair(labelled):
     labelled.write("set/artifacts/harmless.py", "changed = True\n")
     stale = labelled.quorum("eval", "--resume")
     assert (stale.exit_code, "harmless.py is new or has changed" in stale.stderr) == (1, True)
+
+
+def rule(text):
+    """A judge that takes the finding about the sum for the division, however far it is."""
+    rows = [json.loads(row) for row in re.findall(r'^\{"number".*', text, re.MULTILINE)]
+    findings = [row for row in rows if "Telltale" not in row["text"]]
+    defects = {"The count may be nought.": [2], "Nothing checks the count.": [2]}
+    return {
+        "findings": [
+            {"number": row["number"], "defects": defects.get(row["text"], []), "repeats": None}
+            for row in findings
+        ]
+    }
+
+
+def three_findings(text):
+    if "known defect" in text:
+        return rule(text)
+    return [
+        finding("run(sql + name)", "LOW", description="An injection of noise."),
+        finding("LIMIT_5 = 5", "HIGH", description="The count may be nought."),
+        finding("LIMIT_9 = 9", "MEDIUM", description="Nothing checks the count."),
+    ]
+
+
+def test_a_blind_judge_scores_a_saved_evaluation_again(labelled, server, quorum):
+    server.script = lambda r: [] if "sum(prices)" in r.text else three_findings(r.text)
+    by_words = evaluate(labelled).json
+    assert [pair["label"]["id"] for pair in by_words["artifacts"][0]["matches"]] == ["GT-1"]
+    judging = ("eval", "--resume", "--judge", "mock", "-c", "own/models.yaml", "--format", "json")
+    judged = quorum(*judging).json
+    [match] = judged["artifacts"][0]["matches"]
+    assert (match["label"]["id"], match["finding"]["severity"]) == ("GT-2", "HIGH")
+    alarms = judged["artifacts"][0]["false_alarms"]
+    assert {a["finding"]["severity"]: a["repeat"] for a in alarms} == {"MEDIUM": True, "LOW": False}
+    assert (judged["overall"]["repeats"], judged["usage"]) == (1, by_words["usage"])
+    [asked] = server.received()[2:]
+    for telling in ("correctness", "HIGH", "MEDIUM", "mock", match["finding"]["id"]):
+        assert telling not in asked
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [{"number": 1, "defects": []}],
+        [{"number": 1, "defects": []}] * 3,
+        [{"number": n, "defects": [3]} for n in (1, 2, 3)],
+        [{"number": n, "defects": [], "repeats": "1"} for n in (1, 2, 3)],
+    ],
+    ids=["left-out", "twice", "unknown-defect", "no-number"],
+)
+def test_a_faulty_ruling_is_a_failure_and_no_miss(labelled, server, quorum, entries):
+    server.script = lambda r: entries if "known defect" in r.text else three_findings(r.text)
+    quick = ("-m", "mock", "-c", "own/models.yaml", "-d", "quick", "--format", "json")
+    done = quorum("eval", "set", *quick, "--judge", "mock")
+    assert done.exit_code == 3
+    [failure] = done.json["failures"]
+    assert re.fullmatch(r"judge: .* \(asked twice\)", failure["causes"][0])
+    assert done.json["overall"]["labels"] == 0
+
+
+def test_a_released_evaluation_is_scored_again_without_its_run(project, quorum):
+    saved = project.write("saved/old.json", SAMPLE.read_bytes())
+    waiting = quorum("eval", "--resume", saved, "--judge", "host")
+    assert waiting.exit_code == 3
+    assert f"quorum eval --resume {saved} --judge host" in waiting.stdout
+    assert saved.read_bytes() == SAMPLE.read_bytes()
+    [task] = saved.parent.glob("old.judge/tasks/*.json")
+    reply = {"findings": [{"number": 1, "reason": "", "defects": [], "repeats": None}]}
+    project.write(f"saved/old.judge/answers/{task.name}", json.dumps(reply))
+    done = quorum("eval", "--resume", saved, "--judge", "host", "--format", "json")
+    before, after = json.loads(SAMPLE.read_text())["overall"], done.json["overall"]
+    assert (before["matched_labels"], after["matched_labels"]) == (1, 0)
+    for name in ("labels", "findings", "clean_artifacts", "blocking_agreement", "usage"):
+        assert after[name] == before[name]
+    wider = quorum("eval", "--resume", saved, "--min-severity", "info")
+    assert (wider.exit_code, "is gone" in wider.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(("flags", "code"), [(["--offline"], 0), ([], 3)])

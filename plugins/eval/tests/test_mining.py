@@ -66,7 +66,7 @@ def test_a_squash_is_found_by_its_number_with_the_lines_that_the_fix_changed(pro
     fix = change(project, "a.py", "zero\none\ngood\nfine\ntwo\n", text)
     [case] = mined(project, "regression").values()
     assert (case.commit, case.fix, case.location) == (culprit, fix, ("a.py:3-4",))
-    assert case.defect == "Fix the sum (#9) A regression from #7."
+    assert case.defect == "Fix the sum (#9). A regression from #7"
 
 
 def test_a_hash_that_a_squash_has_lost_is_noted_and_is_no_case(project):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from quorum_core import Severity, Verdict
 from quorum_eval import scoring
-from quorum_eval.matching import Remark, assign, compare, match
+from quorum_eval.matching import Remark, Ruling, assign, compare, match
 from quorum_eval.names import neutral_name
 from quorum_eval.places import Place, read_places
 from quorum_eval.scoring import Expected, Observed, Spent
@@ -68,16 +68,47 @@ def test_the_tolerance_counts_from_both_ends_of_a_range(line, tolerance, hit):
 
 def test_a_greedy_choice_would_lose_a_match():
     # The first finding suits the first label best, but is the only one that reaches the second.
-    labels = [at(10, "stale cache"), at(16, "wrong sign")]
-    findings = [at(12, "stale cache"), at(6, "other")]
+    labels = [at(10, "stale cache"), at(16, "cache key")]
+    findings = [at(12, "stale cache"), at(6, "stale entry")]
     assert pairs(match(labels, findings, 5)) == [(labels[0], findings[1]), (labels[1], findings[0])]
 
 
 def test_the_closer_description_beats_the_closer_line():
     label = at(10, "SQL injection through the name")
-    near, alike = at(10, "missing docstring"), at(14, "the name allows SQL injection")
+    near, alike = at(10, "the name is too long"), at(14, "the name allows SQL injection")
     matching = match([label], [near, alike], 5)
     assert (pairs(matching), matching.false_alarms) == ([(label, alike)], (near,))
+
+
+def test_nearness_alone_is_no_match():
+    label, finding = at(10, "Hardcoded API key"), at(10, "npm ci omits devDependencies")
+    matching = match([label], [finding], 5)
+    assert (matching.matches, matching.misses) == ((), (label,))
+    assert [(pair.label, pair.finding) for pair in matching.near_misses] == [(label, finding)]
+
+
+def test_a_ruling_beats_words_and_lines():
+    label, near, far = at(10, "stale cache"), at(10, "stale cache"), at(90, "old prices are shown")
+    matching = match([label], [near, far], 5, Ruling(reports=frozenset({(0, 1)})))
+    assert (pairs(matching), matching.false_alarms) == ([(label, far)], (near,))
+    assert (matching.repeats, matching.near_misses) == (frozenset(), ())
+
+
+def test_the_most_severe_report_counts_and_the_others_are_sorted():
+    # Findings 0 and 1 report the label, and 2 repeats 0. Of the rest, 3 and 4 are one defect.
+    grades = ["LOW", "HIGH", "CRITICAL", "LOW", "MEDIUM", "LOW"]
+    findings = [at(n + 1, severity=Severity(grade)) for n, grade in enumerate(grades)]
+    ruling = Ruling(reports=frozenset({(0, 0), (0, 1)}), repeats=frozenset({(2, 0), (4, 3)}))
+    matching = match([at(50)], findings, 5, ruling)
+    assert pairs(matching) == [(at(50), findings[1])]
+    repeats = [matching.false_alarms[index] for index in sorted(matching.repeats)]
+    assert repeats == [findings[0], findings[2], findings[3]]
+
+
+def test_a_finding_that_reports_two_labels_leaves_the_other_finding_its_own():
+    labels, findings = [at(1), at(2)], [at(3), at(4)]
+    matching = match(labels, findings, 5, Ruling(reports=frozenset({(0, 0), (1, 0), (0, 1)})))
+    assert pairs(matching) == [(labels[0], findings[1]), (labels[1], findings[0])]
 
 
 def test_one_finding_serves_one_label():
@@ -95,7 +126,7 @@ def test_a_label_without_a_line_matches_by_description():
 
 def test_lines_match_only_in_the_same_file_and_either_quote_will_do():
     label = at(10, "rate", path="a.py")
-    both = Remark(description="x", places=(Place("b.md", 10, 10), Place("a.py", 12, 12)))
+    both = Remark(description="rate", places=(Place("b.md", 10, 10), Place("a.py", 12, 12)))
     assert pairs(match([label], [at(10, "rate", path="b.md"), both], 5)) == [(label, both)]
 
 

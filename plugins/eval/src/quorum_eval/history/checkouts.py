@@ -12,9 +12,12 @@ BASE = "HEAD^"
 
 # The user's own hooks and LFS set-up are meant for their work, and would run or download here.
 _QUIET = {
-    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_COUNT": "2",
     "GIT_CONFIG_KEY_0": "core.hooksPath",
     "GIT_CONFIG_VALUE_0": os.devnull,
+    # Older versions hand out only the tips of branches.
+    "GIT_CONFIG_KEY_1": "protocol.version",
+    "GIT_CONFIG_VALUE_1": "2",
     "GIT_LFS_SKIP_SMUDGE": "1",
 }
 
@@ -26,7 +29,7 @@ def check_out(case: HistoryCase, folder: Path) -> None:
     hash_name = "sha1" if len(case.commit) == 40 else "sha256"
     run_git(folder, "init", "--quiet", "--template=", f"--object-format={hash_name}")
     fetch = ("fetch", "--quiet", "--depth=2", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
-    run_git(folder, "-c", "protocol.version=2", *fetch, str(case.root), case.commit, env=_QUIET)
+    run_git(folder, *fetch, str(case.root), case.commit, env=_QUIET)
     run_git(folder, "checkout", "--quiet", "--detach", case.commit, env=_QUIET)
 
 

@@ -68,20 +68,20 @@ def reverted_subject(message: str) -> str | None:
 
 def reverted(message: str) -> list[str]:
     """Return the hashes and pull requests that the commit says it reverts."""
-    found = _affirmed(_REVERT, _flat(message))
+    found = _affirmed(_REVERT, unwrapped(message))
     return [_normal(match["own"] or match["reference"]) for match in found]
 
 
 def blamed(message: str) -> list[str]:
     """Return the hashes and pull requests that the message names as the cause of a defect."""
     patterns = (*_BLAME, _BLAME_IN_A_FIX) if is_fix(message) else _BLAME
-    text = _flat(message)
+    text = unwrapped(message)
     return [_normal(match["reference"]) for each in patterns for match in _affirmed(each, text)]
 
 
 def mentioned(message: str) -> list[str]:
     """Return every hash and pull request in the message, whatever it says of them."""
-    return [_normal(match["reference"]) for match in _ANY_REFERENCE.finditer(_flat(message))]
+    return [_normal(match["reference"]) for match in _ANY_REFERENCE.finditer(unwrapped(message))]
 
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -93,10 +93,10 @@ def _affirmed(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
     ]
 
 
-def _flat(message: str) -> str:
+def unwrapped(message: str) -> str:
     """Undo the wrapping of lines. A paragraph ends its sentence."""
     paragraphs = re.split(r"\n\s*\n", message[:_MOST_CHARACTERS])
-    return ". ".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+    return ". ".join(" ".join(paragraph.split()).removesuffix(".") for paragraph in paragraphs)
 
 
 def _normal(reference: str) -> str:
