@@ -107,7 +107,11 @@ class StateStore(Protocol):
 
 
 class Renderer(Protocol):
-    """Writes a report. Text from artifacts and models must stay text."""
+    """Writes a report. Text from artifacts and models must stay text.
+
+    Take banners, notes and commands from `Wording`, and print its `download_hint()` once, so that
+    they work for a reader of CI's output. Pass the text through `log_safe`.
+    """
 
     def render(self, result: RunResult) -> str: ...
 
@@ -245,7 +249,13 @@ class StageSpec:
 
 @dataclass(frozen=True)
 class SettingSpec:
-    """Announces one of the plugin's own settings, which users write under `plugins.PLUGIN`."""
+    """Announces one of the plugin's own settings, which users write under `plugins.PLUGIN`.
+
+    PLUGIN is the name of the entry point. A stage finds the checked values in `setup.options`, and
+    a command in `load_settings().plugins`. The strongest source that sets a key wins: lists do not
+    add up, and paths stay as they were written. A run saves the values for `--resume`, but one that
+    looks like a credential, or one in a copied run that is not policy, must be given again.
+    """
 
     name: str
     type: Any
@@ -276,7 +286,11 @@ class CommandSpec:
 
 
 class Hooks(Protocol):
-    """The hooks. A plugin implements any of them as functions marked with `@hookimpl`."""
+    """Each hook is a function marked with `@hookimpl`.
+
+    It takes no arguments, and is called at most once in an invocation. Import the classes from
+    `quorum_core`, and pass their optional fields by keyword.
+    """
 
     @hookspec
     def quorum_prescreen_rules(self) -> Iterable[RuleSpec]:

@@ -59,6 +59,10 @@ class Finding:
     """A claim whose quote was found in the artifact. Credentials in its text are masked."""
 
     id: str
+    """It depends on the path, the criterion (or else the critic), the quoted lines and which
+    occurrence of them this is. Rewording the finding or moving the lines keeps it. Replacing a
+    masked secret on those lines changes it.
+    """
     severity: Severity
     critic: str
     criterion: str | None = None
@@ -68,16 +72,19 @@ class Finding:
     end_line: int
     evidence_tool: str
     evidence_result: str
+    """The quote."""
     remediation: str | None = None
     anchor: str = ""
     """Like `id` but without the path, so it survives a rename."""
     origin: str = "unknown"
     """The family of the model that reported it; `tool` for the pre-screen and code critics."""
     also_reported_by: tuple[str, ...] = ()
+    """The other critics whose findings were merged into this one."""
     context_line: int = 0
     context: tuple[str, ...] = ()
     """The source lines around the quote. The first is line `context_line`."""
     related: Quote | None = None
+    """For a contradiction between two related files, the quote from the other one."""
     cross_check: Opinion | None = None
     second_opinion: Opinion | None = None
     annotations: dict[str, Annotation] = attrs.field(factory=dict, hash=False)
@@ -221,15 +228,18 @@ class ArtifactResult:
     critics: tuple[CriticResult, ...] = ()
     findings: tuple[Finding, ...] = ()
     suppressed: tuple[Finding, ...] = ()
+    """Findings that do not count: baselined, waived, pre-existing or dismissed."""
     rejected: tuple[Rejected, ...] = ()
     prescreen: tuple[RuleResult, ...] = ()
     merged: int = 0
+    """How many findings were folded into another that reports the same defect."""
     elsewhere: tuple[Severity, ...] = ()
     """The severities of relationship findings that are listed under this file's partner, and
     count for both."""
     gaps: tuple[str, ...] = ()
     """What was not reviewed, other than by a failed critic."""
     usage: Totals = attrs.field(factory=Totals)
+    """In a change, the calls for a group of files are counted under the first of them."""
     fix: Fix | None = None
     change: FileChange | None = None
     """What the change under review does to the file. A deleted one has the hash of no bytes."""

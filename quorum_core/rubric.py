@@ -12,6 +12,7 @@ class Criterion:
     severity: Severity = Severity.MEDIUM
     evidence_required: str = ""
     why: str = ""
+    """The reason, for people. Critics do not see it."""
     category: str = ""
 
 

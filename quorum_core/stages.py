@@ -76,7 +76,12 @@ class StageBench(Protocol):
 
 
 class Stage(Protocol):
-    """A step after merging. It can tighten a verdict, and never loosen one."""
+    """A step after merging. It can tighten a verdict, and never loosen one.
+
+    `run` is called for each batch of files that has findings. If it raises `QuorumError`, the run
+    ends with that error. Any other exception makes the run DEGRADED, and keeps its findings.
+    `--dry-run` does not count a stage's calls, and `quorum verify` does not replay them.
+    """
 
     def run(self, bench: StageBench) -> Mapping[str, Annotation | Proof]:
         """Return what it adds, by finding id. Given the same answers, ask the same questions."""

@@ -52,6 +52,10 @@ def review(
     `plugins` are modules or objects with hooks, used beside the installed ones, and
     `plugin_settings` is the setting `plugins`. Bad input raises `QuorumError`. Failed critics do
     not raise, so check the result's `exit_code` or `status`.
+
+    `cwd` is the folder to work in, and the process's own is not changed. `on_event` gets progress
+    and warnings. `earlier` holds the findings of an earlier review of this change: one that comes
+    again gets `earlier_id`, and does not count if it has a waiver.
     """
     request = ReviewRequest(
         paths=_strings(paths),

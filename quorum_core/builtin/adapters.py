@@ -12,7 +12,17 @@ from quorum_core.task import Answer, Failure, FailureKind, Task
 
 
 class CommandAdapter:
-    """Runs a program that reads the task as JSON on stdin and prints the answer."""
+    """Runs a program that reads the task as JSON on stdin and prints the answer.
+
+    It reads one object with the keys `system`, `prompt`, `schema` and `model`, prints JSON that
+    fits `schema`, and exits 0. Any other exit code is a failure, with the end of stderr as its
+    cause. Name it in the entry, as in `command: [./ask.sh]`, where `./` means beside the settings
+    file.
+
+    Nothing is isolated: it runs without a shell, in the current folder and with your environment,
+    and several copies may run at once. Tokens are estimated. Answers are cached under the command's
+    words, so pass `--no-cache` after you edit the program.
+    """
 
     def __init__(self, config: ModelConfig) -> None:
         command = config.options.get("command")

@@ -14,6 +14,12 @@ _FOLDER = ".sd0x"
 
 
 class Sd0xStore:
+    """Keeps the state in `.sd0x/quorum-verdicts.json`, in a folder that Git ignores.
+
+    Each linked worktree has its own, and `git clean -xdf` deletes it. A `.sd0x` that is tracked or
+    is a symbolic link is an error.
+    """
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._folder = root / _FOLDER

@@ -27,9 +27,11 @@ def command(
     output_format: str,
     config: str | None,
 ) -> int:
-    """Run the deterministic checks alone.
+    """Run the deterministic checks alone. They make no request, and run nothing from the files.
 
-    Exit 2 means a hit of a rule that feeds the verdict: a credential or a syntax error.
+    Exit 0: no hit, or only advice and doubtful hits. 1: an error, or the credential rule could not
+    finish. 2: a credential, a syntax error or another hit that feeds the verdict. 3: nothing
+    blocks, but such a rule could not finish or a text file was not read.
     """
     with progress(False) as listener:
         workspace = common.workspace(config, {"exclude": exclude})

@@ -14,6 +14,7 @@ from quorum_core.events import Event, Listener
 from quorum_core.text import one_line, plural
 
 _MOST_WARNINGS = 20
+"""Warnings that are printed without `--verbose`. Further ones are only counted."""
 _PLAIN_STEPS = 4
 # A batch smaller than this is over before lines of progress could tell a log's reader anything.
 _FEW_FILES = 10

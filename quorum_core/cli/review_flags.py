@@ -91,7 +91,10 @@ def _shared() -> None:
 
 
 class ReviewCommand(WithPluginFlags):
-    """A click command with the flags of `quorum run`. Its function gets them as `flags`."""
+    """A click command with the flags of `quorum run`. Its function gets them as `flags`.
+
+    Declare it with `@click.command(cls=ReviewCommand)`, and call `flags.review(diff=BASE)`.
+    """
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)

@@ -62,7 +62,11 @@ def command() -> None:
 @_dispatch_option
 @_shared_options
 def seek(output_format: str, **arguments: Any) -> int:
-    """Put a finding from a run, or a claim, to the verifier. There is one try for each intent."""
+    """Put a finding from a run, or a claim, to the verifier. There is one try for each intent.
+
+    The intent `clarify` asks only about the impact, and leaves the finding's result as it was. The
+    origin and severity of a --claim are your word, so its dismissal applies to no review.
+    """
     with _evaluating(output_format):
         opinion = seek_verdict(on_event=_tell, **arguments)
     return _finish(opinion, output_format)
@@ -85,7 +89,11 @@ def rebut(
     config: str | None,
     output_format: str,
 ) -> int:
-    """Show the same verifier further lines, once, without any argument."""
+    """Show the same verifier further lines, once, without any argument.
+
+    The new answer replaces the old one. Run it in the session of the attempt, with `exclude` and
+    `max_file_bytes` as they were then. You cannot rebut after a candidate was turned down.
+    """
     workspace = common.workspace(config, {"timeout": timeout, "dispatch": dispatch})
     seeker = Seeker(workspace, session, _tell)
     with _evaluating(output_format):

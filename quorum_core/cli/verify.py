@@ -22,6 +22,9 @@ def command(run: str | None, output_format: str, config: str | None) -> int:
 
     Exit 0: the record holds, whatever its verdict. 2: it does not. 3: it holds, but the run did
     not review everything.
+
+    Stages, such as the cross-check, are not replayed. If the rubric or the prompts have changed
+    since the run, neither are the answers, and a warning says so.
     """
     present = common.workspace(config)
     folder = RunFolder.find(present, run)

@@ -22,6 +22,7 @@ from quorum_core.task import Answer, Failure, Outcome, Task, Usage, estimate_tok
 from quorum_core.text import one_line
 
 MAX_ANSWER_CHARACTERS = 8_000_000
+"""Characters in an answer. With more, the critic has failed."""
 
 _GRACE_SECONDS = 3.0
 _TIDY_SECONDS = 0.5

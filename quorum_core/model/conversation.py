@@ -28,6 +28,7 @@ LOOKUPS_SCHEMA = {
 }
 
 _MAX_LOOKUPS_A_ROUND = 10
+"""Look-ups in one round. The model is told about any that are cut."""
 _LOOKUP_TOKENS = 8_000
 _PROMPT_TOKENS = 120_000
 # For the schema, the markers, and the lines that end each prompt.

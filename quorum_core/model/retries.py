@@ -11,10 +11,14 @@ import attrs
 from quorum_core.task import Answer, Failure, Outcome
 
 _RETRIES = 2
+"""Further tries after a failure that may pass, such as a server error or a lost connection."""
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 30.0
 # A model that has never answered may be out of quota for good, so it gets less patience.
 _COLD_PATIENCE_SECONDS = 20.0
+"""Seconds for which a batch waits out a rate limit, if the model has never answered. Once it has, a
+batch waits for five times `timeout`.
+"""
 _UNREACHABLE_CALLS = 4
 
 WITHOUT_OUTPUT = ("unavailable", "rate_limit", "server")

@@ -1,4 +1,9 @@
-"""One hash for the state of a working tree, at about the cost of `git status`."""
+"""One hash for the state of a working tree, at about the cost of `git status`.
+
+It covers HEAD, the index, changed and untracked files, and submodules. It leaves out ignored files,
+Quorum's folders, and an untracked file that the command's own output is redirected to with `>`. A
+file written by `| tee` is a change like any other.
+"""
 
 import contextlib
 import hashlib

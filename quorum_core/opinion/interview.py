@@ -19,6 +19,7 @@ from quorum_core.repo.view import RepoView
 from quorum_core.task import Answer, Failure, Outcomes, Step
 
 MAX_ROUNDS = 8
+"""Rounds of look-ups for a verifier. Each is one more call. It cannot read inside submodules."""
 
 _PACKET_TOKENS = 30_000
 

@@ -1,4 +1,9 @@
-"""The opposite-model rule. Settings and plugins propose verifiers; this checks the family."""
+"""The opposite-model rule. Settings and plugins propose verifiers; this checks the family.
+
+A model never verifies its own family, whatever serves it, and the host is never a verifier. Any one
+model may verify a tool's finding. A user's finding needs a family other than the calling agent's.
+An unknown origin needs two families, and each must meet the threshold.
+"""
 
 from collections.abc import Iterable, Sequence
 

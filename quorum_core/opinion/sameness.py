@@ -2,6 +2,9 @@
 
 What may be the same finding meets the earlier result, and only a person can dismiss it against
 that. What has the same concern too shares the attempt. It takes most to inherit a dismissal.
+
+Findings are compared by their words and lines, not by their meaning. So a claim in other words, or
+with none of the earlier paths, is another finding and has its own attempt.
 """
 
 import itertools

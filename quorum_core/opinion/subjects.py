@@ -24,6 +24,7 @@ from quorum_core.text import one_line
 E = TypeVar("E", bound=StrEnum)
 
 MAX_PATHS = 20
+"""Files that one claim may name."""
 
 
 @attrs.frozen(kw_only=True)

@@ -8,6 +8,9 @@ import attrs
 from quorum_core.severity import Severity
 
 STREAK_LENGTH = 3
+"""Dismissals in a row, of distinct findings, after which the threshold rises. Any other result, or
+a change to the tree, ends the streak.
+"""
 
 
 class Priority(StrEnum):
@@ -44,6 +47,14 @@ PRIORITY_OF = {
 
 @attrs.frozen
 class Threshold:
+    """The confidence that a verifier must state, and the number of files that it must quote.
+
+    A quote counts if Quorum showed those lines to the verifier, and their file is tracked by Git or
+    is one of the finding's own. A file and its near copies count as one, and so do all the
+    untracked files that a `--claim` names. An answer that contradicts an earlier one for the same
+    finding and tree is UNRESOLVED.
+    """
+
     confidence: float
     evidence: int
     """How many pieces of independent evidence."""

@@ -1,4 +1,8 @@
-"""Every change to the ledger, as a pure function. The clock and the identity are arguments."""
+"""Every change to the ledger, as a pure function. The clock and the identity are arguments.
+
+Drift is noticed only by `seek`, `rebut`, `status` and a confirmation, so a change that is undone
+before then is not seen. The ledger is never pruned.
+"""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,10 @@
-"""Files that no person writes, and that are therefore not worth a critic's time."""
+"""Files that no person writes, and that are therefore not worth a critic's time.
+
+A change cannot mark its own file: the attributes come from the base, a header counts only if the
+old version had it too, and a file that was reviewed before a rename stays reviewed. A Git LFS
+pointer degrades the run if it has a program's name, if the user named it as a text file, or if a
+change puts it in the place of text.
+"""
 
 import os
 import re

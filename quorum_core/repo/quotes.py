@@ -17,8 +17,10 @@ TOO_SHORT = "the quote is too short to locate anything"
 NOT_FOUND = "the quote is not in the artifact"
 
 _MIN_CHARACTERS = 8
+"""Characters in a quote. A shorter one counts only as a whole line or a unique expression."""
 _MAX_OCCURRENCES = 50_000
 _MAX_SHOWN = 2000
+"""Characters of a finding's quote that are kept."""
 
 _TYPOGRAPHIC = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 _LAYOUT = re.compile(r"(?<!\w) | (?!\w)")

@@ -25,8 +25,10 @@ from quorum_core.task import digest
 from quorum_core.text import one_line, split_lines
 
 _MAX_MATCHES = 60
+"""Lines that a search shows. The model is told that there are more."""
 _MAX_GREPPED_CHARACTERS = 40
 _MAX_SEARCHED_FILES = 300
+"""Files from which a search shows lines."""
 # These override the settings of the user's that would change the output.
 _PLAIN_GREP = ("-z", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
 

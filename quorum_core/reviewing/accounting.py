@@ -16,6 +16,7 @@ from quorum_core.severity import Severity
 from quorum_core.text import one_line
 
 _MAX_REPAIRS = 20
+"""Serious claims that a critic is asked to correct at once. The rest stay rejected."""
 _MAX_COMPARISONS = 200
 _DROPPED = "the critic did not repeat it after its look-ups"
 

@@ -1,4 +1,9 @@
-"""Reading a critic's answer into claims."""
+"""Reading a critic's answer into claims.
+
+A description, a remedy and a quote are each cut at 2,000 characters. Severities from other scales,
+such as `BLOCKER` or `P1`, are read. An empty list beside an apology, or beside findings under
+another key, is a broken answer and not a clean review.
+"""
 
 import json
 import re
@@ -12,6 +17,7 @@ from quorum_core.model.replies import BrokenReplyError, read_json, without_think
 from quorum_core.severity import Severity
 
 MAX_FINDINGS = 10_000
+"""Findings in one answer. With more, the critic is asked once again, and then it has failed."""
 
 _LINE = re.compile(r"(?:\blines?\s*|\bL|:|^\s*)(\d{1,9})\b(?![./_-][A-Za-z])", re.IGNORECASE)
 _CRITERION_ID = re.compile(r"\[?([\w.:/-]{1,60}?)[\]:]*(?:\s|$)")

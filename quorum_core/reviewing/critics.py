@@ -67,12 +67,23 @@ def _change_system_prompt() -> str:
 
 @attrs.frozen(kw_only=True)
 class CriticDefinition:
+    """A critic that a model plays. Its templates take these placeholders:
+
+    - `{ARTIFACT_TEXT}`, exactly once: the masked file, or a part of a change, with line numbers.
+    - `{RUBRIC_NAME}`, `{RUBRIC_VERSION}` and `{RUBRIC_DOMAIN}`: those fields of the file's rubric.
+    - `{CRITERIA_TEXT}`: the critic's criteria, one on each line.
+    - `{PRESCREEN_EVIDENCE}`: what the pre-screen has already reported.
+    - `{EXTRA_CONTEXT}`: known issues, the threat context and the author's account of a change.
+    """
+
     name: str
     description: str = ""
+    """Its line in `quorum critics list`."""
     system_prompt: str
     prompt_template: str
     rubric_keywords: tuple[str, ...] = ()
     output_schema: dict[str, Any]
+    """A critic with a schema of its own can make look-ups only if that has `lookups`."""
     threat_context: bool = False
     """Whether `{EXTRA_CONTEXT}` holds the file's `threat_context` from the relationships."""
     yields_to: tuple[str, ...] = ()

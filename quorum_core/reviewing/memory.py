@@ -1,4 +1,10 @@
-"""The learning memory: defects that keep coming back."""
+"""The learning memory: defects that keep coming back.
+
+Each finding is a sighting of a pattern, matched by rubric, criterion and words. One id counts once,
+so reruns cannot promote a false alarm, and accepting a finding takes its sighting back. A pattern
+goes only to prompts for its rubric. Patterns from the pre-screen and the linters go to no critic
+unless the user promotes them.
+"""
 
 import collections
 import contextlib
@@ -23,6 +29,7 @@ from quorum_core.system.files import file_lock, make_folder, make_ignored_folder
 
 MANDATORY_AT = 3
 MAX_PATTERNS = 20
+"""Known issues in a prompt. The least frequent are left out."""
 _SAME_PATTERN = 0.4
 _MAX_COMPARISONS = 200
 _BY_TOOL = "deterministic"

@@ -1,4 +1,8 @@
-"""Folding findings that report one defect at one place."""
+"""Folding findings that report one defect at one place.
+
+The most severe stays, unless its critic `yields_to` another. Different concerns at one place never
+merge, and neither do findings that one answer lists at different places.
+"""
 
 from collections.abc import Iterable
 

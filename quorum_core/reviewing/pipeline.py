@@ -52,7 +52,9 @@ from quorum_core.task import Outcomes, Step
 
 # Named files are asked about in batches, which bounds memory whatever their number.
 _BATCH_FILES = 128
+"""Named files that are in memory at a time. A change is held in memory whole."""
 _BATCH_BYTES = 4_000_000
+"""Bytes of named files that are in memory at a time."""
 _AUDIT_FORMATS = ("audit-detail", "audit-summary")
 
 

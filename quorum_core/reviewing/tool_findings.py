@@ -25,6 +25,7 @@ from quorum_core.text import one_line
 
 # Each finding on a line with a secret costs a slow hash, so one finding stands for the rest.
 MAX_FINDINGS_PER_RULE = 20
+"""Findings from one rule in one file. The last stands for the rest."""
 
 
 @attrs.define

@@ -21,6 +21,7 @@ from quorum_core.screen.notebook import Notebook, read_notebook, readable
 from quorum_core.text import one_line
 
 MAX_LISTED_HITS = 1000
+"""Hits of one rule in one file that the JSON lists."""
 
 _COMMENT_OPENER = re.compile(r"#|//|/\*|--|;|%|::|\bREM\b", re.IGNORECASE)
 _IGNORE = re.compile(r"quorum:\s*ignore\s*\[([^\]]*)\]", re.IGNORECASE)

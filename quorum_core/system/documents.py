@@ -23,9 +23,13 @@ T = TypeVar("T")
 FieldPath = Sequence[str | int]
 
 MAX_YAML_BYTES = 1_000_000
+"""Bytes in a YAML file of settings, a rubric, a critic or a manifest. More is an error."""
 MAX_JSON_BYTES = 50_000_000
+"""Bytes in such a file in JSON, in the baseline and in the learning memory."""
 _MAX_YAML_NODES = 200_000
+"""Nodes in a YAML file of settings or the like, once its aliases are expanded."""
 _MAX_YAML_DEPTH = 100
+"""Levels of nesting in a YAML file of settings or the like."""
 
 
 class ParseError(QuorumError):

@@ -21,6 +21,7 @@ from quorum_core.system.search_path import child_environment, find_program
 from quorum_core.task import Failure
 
 MAX_OUTPUT_BYTES = 16_000_000
+"""Bytes in a program's output or an HTTP reply. Past that, the call is ended and has failed."""
 
 # Without -P a folder named quorum_core in the reviewed tree would be imported and run.
 _OWN_ARGUMENTS = "-P -m quorum_core"

@@ -28,6 +28,8 @@ _GROUPS = {
 
 
 class MarkdownReport:
+    """The whole report. An incomplete review has a banner and the section Not Reviewed."""
+
     def render(self, result: RunResult) -> str:
         words = Wording(result)
         facts = words.facts()

@@ -15,7 +15,9 @@ from quorum_core.severity import Severity, Status, Verdict
 from quorum_core.text import one_line, plural
 
 _FINDINGS_OF_A_FILE = 100
+"""Findings in the text report for one file."""
 _FINDINGS_OF_A_BATCH = 25
+"""Findings in the text report for several files."""
 _ROWS = 10
 _ASIDES = 5
 _TASKS = 8
@@ -33,6 +35,13 @@ _COLOURS = {
 
 
 class TextReport:
+    """The report for a terminal or a log: the worst findings first, and the verdict on the last
+    line.
+
+    A long report leaves out the milder findings, and names the command that shows the rest. Colours
+    appear only on a terminal, and never under `NO_COLOR`.
+    """
+
     def render(self, result: RunResult) -> str:
         words = Wording(result)
         findings = result.findings

@@ -9,6 +9,8 @@ _MARKER_ENDINGS = (".gitkeep", ".keep", ".nojekyll", ".placeholder", ".npmignore
 
 
 class EmptyFile:
+    """Finds a file that is empty or all whitespace, except `__init__.py` and the like."""
+
     def check(self, artifact: Artifact) -> list[Hit]:
         name = artifact.path.rpartition("/")[2].lower()
         if name in _MARKER_NAMES or name.endswith(_MARKER_ENDINGS):

@@ -1,4 +1,13 @@
-"""When a syntax error is no defect: the file is in disguise, or is broken on purpose."""
+"""When a syntax error is no defect: the file is in disguise, or is broken on purpose.
+
+A file that does not parse gets SKIP if it is a Git LFS pointer, an encrypted file, a template, zsh,
+a script in another language, or notebook cells in a `.py` file. The linters follow the same list.
+Templates are not rendered, so a real syntax error in one is not found. In Ansible's files, CI
+workflows and Compose files, only a block tag on its own line makes a template.
+
+In test data, such as a file under `fixtures/` or `testdata/`, a syntax error is doubtful. A Python
+test module still blocks, and so does `tests/docker-compose.yml`.
+"""
 
 import attrs
 

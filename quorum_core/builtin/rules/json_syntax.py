@@ -19,8 +19,11 @@ from quorum_core.checks import DOUBTFUL, Hit, Skip
 from quorum_core.disguises import JSON_WITH_COMMENTS
 
 _MAX_RECORDS = 600_000
+"""Lines of JSON Lines that PS-004 reads."""
 _MAX_TOKENS = 300_000
+"""Keys and braces among which PS-004 looks for the place of a repeated key."""
 _MAX_COMMENTS = 300_000
+"""Comments that PS-004 reads."""
 _STRING = r'"(?>[^"\\\n]++|\\.)*+"?+'
 _COMMENT = re.compile(rf'(?>[^"/]++|{_STRING})++|(//[^\n]*+|/\*(?s:.*?)(?:\*/|(\Z)))')
 _TRAILING_COMMA = re.compile(rf'(?>[^",\[{{]++|[\[{{]\s*+,?|{_STRING}|,(?!\s*+[\]}}]))++|(,)')
@@ -37,6 +40,13 @@ _COMMENT_KEY = re.compile(r"//.*|#.*|[_$@]*comments?_*|_*", re.IGNORECASE)
 
 
 class JsonSyntax:
+    """Finds invalid JSON or JSON Lines, a repeated key, `NaN`, and text that is not Unicode.
+
+    Comments and trailing commas pass where the file's name, `$schema` or keys show that its reader
+    takes them, as in `tsconfig.json`. They are doubtful in an example, or in the settings of an
+    unknown tool. A key that is repeated with the same value is doubtful too.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit] | Skip:
         if artifact.language not in ("json", "jsonl"):
             return Skip("not a JSON file")

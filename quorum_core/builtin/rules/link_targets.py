@@ -16,7 +16,9 @@ from quorum_core.errors import QuorumError
 from quorum_core.text import decode
 
 _MAX_TARGETS = 10_000
+"""Different links that PS-007 follows."""
 _MAX_BYTES_READ = 2_000_000
+"""Bytes of other pages that PS-007 reads for their headings. Past that, it accepts any anchor."""
 _MAX_LINK_HOPS = 40
 _ASSET_FOLDERS = ("", "static", "public")
 # Other schemes, and what a site generator fills in.

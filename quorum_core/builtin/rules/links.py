@@ -6,6 +6,12 @@ from quorum_core.checks import Hit, Skip
 
 
 class MarkdownLinks:
+    """Finds a Markdown link or image whose file or heading is missing.
+
+    It leaves alone code, other schemes, anything outside the repository, and a link such as
+    `../setup/` that works from the built page's folder.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit] | Skip:
         if not is_markdown(artifact.path):
             return Skip("not a Markdown file")

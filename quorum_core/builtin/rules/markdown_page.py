@@ -11,8 +11,10 @@ import pyromark
 from quorum_core.builtin.rules.scanning import LimitError, at_most
 
 _MAX_EVENTS = 600_000
+"""Pieces of markup that PS-007 reads."""
 _MAX_MARKS = 1_000_000
 _MAX_HTML = 2_000_000
+"""Characters of HTML that PS-007 reads."""
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_FOOTNOTES

@@ -19,6 +19,8 @@ _WORD = re.compile(r"(?i)todo|fixme|xxx|hack")
 
 
 class TodoMarkers:
+    """Finds markers of unfinished work, but not the same words in prose and names."""
+
     def check(self, artifact: Artifact) -> list[Hit]:
         return hits_at(artifact.text, _markers(artifact.text))
 

@@ -29,6 +29,11 @@ _NOBODY = re.compile(
 
 
 class MachinePaths:
+    """Finds a path into someone's home folder, on Linux, macOS or Windows.
+
+    It leaves alone URLs, routes, stand-in user names, and the accounts of CI services and images.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit]:
         return hits_at(artifact.text, _homes(artifact.text))
 

@@ -60,6 +60,12 @@ _PUBLISHED_NUMBERS = (
 
 
 class PersonalData:
+    """Finds e-mail addresses, and phone, US social security, card and IBAN numbers. It masks none.
+
+    It leaves alone role addresses, example domains, credits to authors, published test numbers and
+    numbers with a wrong checksum.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit]:
         name = artifact.path.rpartition("/")[2].lower()
         gives_credit = name.startswith(_CREDIT_FILES) or name.endswith(_BILLS_OF_MATERIALS)

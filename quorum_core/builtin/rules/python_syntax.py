@@ -19,6 +19,7 @@ from quorum_core.system.process import run_program
 from quorum_core.task import Failure
 
 MAX_CHARACTERS = 1_000_000
+"""Characters that PS-006 compiles."""
 
 _FILENAME = "<artifact>"
 _RUFF_SECONDS = 60
@@ -32,6 +33,13 @@ _QUOTED = re.compile(r" ?'([^' ]*)'")
 
 
 class PythonSyntax:
+    """Finds Python that does not compile or cannot be decoded.
+
+    It uses the interpreter that runs Quorum. If that refuses a file, ruff's parser reads it too,
+    and the syntax of a later Python gives SKIP. A file can be written to keep Python's compiler
+    busy for minutes, for example with deeply nested `finally` blocks.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit] | Skip:
         if artifact.language != "python":
             return Skip("not a Python file")

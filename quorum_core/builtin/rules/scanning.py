@@ -14,16 +14,21 @@ from quorum_core.errors import QuorumError
 T = TypeVar("T")
 
 MAX_HITS = 5000
-"""Where a rule stops, unless it masks: millions of hits would cost seconds and tell no more."""
+"""Hits at which a rule stops, unless it masks: millions would cost seconds and tell no more."""
 
 MAX_PLACES = 30_000
-"""How many matches of one pattern are looked at."""
+"""Matches of one pattern that PS-001, PS-003, PS-008 and PS-009 look at."""
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
 
 
 class LimitError(QuorumError):
-    """A rule ran out of work before it could say PASS or FAIL. It counts as a rule that failed."""
+    """A rule ran out of work before it could say PASS or FAIL. It counts as a rule that failed.
+
+    Work is bounded by counts and not by a clock, so that a file has the same result on every
+    machine. The rule gives SKIP and a warning, and a syntax rule makes the run DEGRADED. Split such
+    a file, or put it under `exclude`.
+    """
 
 
 def at_most(limit: int, items: Iterable[T], what: str) -> Iterator[T]:

@@ -16,6 +16,11 @@ _LINE_ENDS = {"CRLF": "\r\n", "LF": "(?<!\r)\n", "CR": "\r(?!\n)"}
 
 
 class Whitespace:
+    """Finds trailing whitespace and mixed line ends.
+
+    It leaves alone Markdown's hard line breaks, diffs and `.tsv` files.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit]:
         if artifact.suffix in _SIGNIFICANT:
             return []

@@ -15,6 +15,7 @@ _MAX_DEPTH = 200
 _TOO_DEEP = Skip("nested too deeply to check")
 # In events. The parser looks at every open bracket for each, so a deep one counts for more.
 _MAX_WORK = 700_000
+"""Keys and values that PS-005 reads, roughly."""
 # JSON spells an emoji as two escapes. Most readers of YAML accept that, but neither parser does.
 _SURROGATE = re.compile(r"(?<=\\u)[dD](?=[89a-fA-F][0-9a-fA-F]{2})")
 _TAB_LINE = re.compile(r"(?m)^ *+\t[ \t]*+$")

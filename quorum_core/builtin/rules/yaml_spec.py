@@ -8,6 +8,7 @@ from quorum_core.checks import Hit
 REPEATED_KEY = "Invalid YAML: a key appears twice in one mapping."
 
 _MAX_CHARACTERS = 1_000_000
+"""Characters that PS-005 gives to its second parser, for a text that libyaml refuses."""
 # Only the library's linter reads keys of every kind and reports repeated ones. These are its
 # rules about style, whose reports would cost time and memory.
 _STYLE_RULES = (

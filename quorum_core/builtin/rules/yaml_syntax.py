@@ -14,6 +14,13 @@ _MAY_REPEAT = re.compile(r"# *\[[^\]]{1,200}\] *$|^[ -]*+[\"']?\$\{\{")
 
 
 class YamlSyntax:
+    """Finds invalid YAML in any document, a repeated key, and an alias without an anchor.
+
+    A text is invalid only if two parsers refuse it: libyaml, which most tools use, and fastyaml-rs,
+    which follows YAML 1.2. Local tags such as `!Ref` pass, as do merge keys and the keys that Azure
+    Pipelines and Conda recipes may repeat. A repeated key in docs or examples is doubtful.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit] | Skip:
         if artifact.language != "yaml":
             return Skip("not a YAML file")

@@ -1,4 +1,8 @@
-"""What the critics of a change are told besides its lines: the author's account, house rules."""
+"""What the critics of a change are told besides its lines: the author's account, house rules.
+
+Only a critic with `reads_account` gets the account, and as a claim to check, because a reviewer who
+is told that a change is harmless tends to find less.
+"""
 
 import os
 
@@ -11,6 +15,7 @@ from quorum_core.system import git
 from quorum_core.text import delimit
 
 _MOST_COMMITS = 40
+"""Commits whose subjects are sent."""
 _CUT = "[the rest is not shown]"
 
 

@@ -1,4 +1,8 @@
-"""One further task, which says which of the critics' findings are one defect."""
+"""One further task, which says which of the critics' findings are one defect.
+
+The most severe finding of a group stays, with the others in `also_at`. If the call fails or is over
+the budget, the findings stay as they are.
+"""
 
 import itertools
 import json
@@ -20,6 +24,7 @@ from quorum_core.text import delimit
 GROUPING = "grouping"
 
 _TOKENS = 16_000
+"""Tokens of findings that are compared for duplicates. The least severe stay as they are."""
 _SYSTEM = """\
 Several critics reviewed one change, each without seeing the others. Say which of their findings \
 report the same defect.

@@ -15,9 +15,11 @@ from quorum_core.reviewing.splitting import split
 from quorum_core.task import token_ceiling
 
 CONTEXT_LINES = 20
+"""Unchanged lines on each side of an edit. The whole function is shown where that is cheap."""
 GAP = "..."
 
 _SHORT_FILE_LINES = 150
+"""Short lines up to which a changed file is shown whole."""
 _SHORT_FILE_TOKENS = 1_500
 _WIDEST_CONTEXT = 400
 _MOST_OUTER_LINES = 6

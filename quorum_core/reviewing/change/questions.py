@@ -21,9 +21,13 @@ from quorum_core.text import delimit, plural
 
 # These are counted on the high side. The first is about 12,000 tokens of ordinary code.
 _UNIT_TOKENS = 16_000
+"""Tokens of a change in one call. A larger change is split, and a small model gets less."""
 _USES_TOKENS = 1_000
+"""Tokens of other files' lines that use what a change removes. A critic can search for more."""
 GUIDELINES_TOKENS = 4_000
+"""Tokens of `guidelines`. The rest is cut, with a warning."""
 _ACCOUNT_TOKENS = 1_200
+"""Tokens of the author's account: the commits' subjects, or `--about`."""
 
 _LEGEND = (
     'Review this change. Each line starts with its number: "12+|" was added, "12-|" was removed '

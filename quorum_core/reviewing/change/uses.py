@@ -1,4 +1,7 @@
-"""Where the rest of the repository uses what a change removes, renames or alters."""
+"""Where the rest of the repository uses what a change removes, renames or alters.
+
+Definitions are found by their look, and uses with `git grep`, so some can be missed.
+"""
 
 import contextlib
 import itertools
@@ -15,7 +18,9 @@ from quorum_core.reviewing.change.units import Unit, module_name
 from quorum_core.text import delimit, plural
 
 _NAMES_OF_A_UNIT = 10
+"""Removed or altered names whose uses are shown in one call."""
 _FILES_OF_A_NAME = 8
+"""Files in which the uses of one name are shown."""
 _LINES_OF_A_FILE = 2
 _LINE_WIDTH = 200
 _SIGNATURE_LINES = 30

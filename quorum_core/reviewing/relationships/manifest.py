@@ -1,4 +1,14 @@
-"""The relationships manifest: which files must agree, and about what."""
+"""The relationships manifest: which files must agree, and about what.
+
+Each entry has a `type` and that type's keys. `scope` and `description` narrow the question, or say
+which file has which role. A `threat_context` entry asks nothing: its `context` goes to the critics
+that declare `threat_context`, such as `security`.
+
+A HIGH or CRITICAL finding about a pair raises the verdict by one level, and counts for both files.
+A missing file is a CRITICAL finding, also offline. A pair is never split, so one that does not fit
+the model's context makes the run DEGRADED. In a change, the base's entries stay in force beside the
+new ones, and only the base's `threat_context` counts.
+"""
 
 import json
 import os

@@ -1,4 +1,13 @@
-"""The run folder: a run's settings, tasks, answers and result."""
+"""The run folder: a run's settings, tasks, answers and result.
+
+- `verdict.json` is the result, as `--format json` prints it.
+- `settings.json` has the settings and targets, without keys.
+- `tasks/` has each request, with credentials masked.
+- `answers/`, `failures/` and `lookups/` have each answer, failed call and look-up.
+
+Each file is written in one step as it arrives, so a run survives `kill -9` or a full disk. Only one
+process can resume a run at a time.
+"""
 
 import contextlib
 import datetime

@@ -18,10 +18,12 @@ from quorum_core.task import digest
 
 FOLDER = "lookups"
 ROUND_TOKENS = 8_000
+"""Tokens that one round of a critic's look-ups may show."""
 
 _ROUNDS = {"quick": 1, "standard": 3, "thorough": 6}
 _HOST_LOOKUPS_A_ROUND = 4
 _HOST_LOOKUP_TOKENS = 4_000
+"""Tokens that one `quorum look` may show."""
 _WHEN = (
     "If a suspicion, or how severe it is, rests on code that you were not shown, look that code "
     "up. Do not guess, and do not keep quiet about it. Otherwise look nothing up."

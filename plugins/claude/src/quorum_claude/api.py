@@ -26,6 +26,19 @@ _OVER_THE_CAP = re.compile(r"max_tokens: \d+ > (\d+)")
 
 
 class AnthropicApi:
+    """Calls Anthropic's Messages API.
+
+    A refusal fails the critic. The API's `fallbacks` is not used, so give a critic that is often
+    refused another model with `critic_models`. If a model allows less than `max_output_tokens` and
+    says how much, the call goes on under that limit. `effort` is as for `claude`.
+
+    The critics share the file or change through the prompt cache, so one of them starts first. A
+    cache entry lasts five minutes, and is written again after a slow answer or in a large review.
+
+    The address comes from the settings alone, and no redirect is followed. If `ANTHROPIC_BASE_URL`
+    points elsewhere and the entry has no `base_url`, nothing is sent.
+    """
+
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
         self._url = config.base_url or VENDOR_URL

@@ -51,6 +51,25 @@ _ALIASES_PRICED_AS = {
 
 
 class ClaudeCli(AgentCli):
+    """Runs Claude Code on your login, or on `ANTHROPIC_API_KEY` if that is set.
+
+    From `~/.claude/settings.json` it keeps only the way to the service and its models: credential
+    helpers, `modelOverrides`, `switchModelsOnFlag`, and the variables for gateways, clouds, proxies
+    and prompt caching. If that file does not parse, no call is made.
+
+    The model is the one that you name to Quorum. Otherwise it is `ANTHROPIC_MODEL`, unless the
+    entry has its own `base_url` or key, and otherwise the alias below. If the id names no model, as
+    with a Bedrock inference profile, give the entry a `family` and a `price`.
+
+    Anthropic's classifiers can decline a harmless security review. Claude Code may then ask its
+    fallback model. Both requests count in the cost, but `--max-cost` reserves for one, so such a
+    call can exceed the budget. The CLI's other retry, which tells the model to leave out what was
+    stopped, is turned off, because that answer could pass for a clean review.
+
+    `effort` is `low`, `medium`, `high`, `xhigh` or `max`. `command` names the program, as a path or
+    a list. For a gateway that refuses cache breakpoints, set `DISABLE_PROMPT_CACHING=1`.
+    """
+
     program = "claude"
     npm_package = "@anthropic-ai/claude-code"
     tested_version = "2.1.358"

@@ -66,6 +66,21 @@ class _Link:
 
 
 class CodexCli(AgentCli):
+    """Runs the Codex CLI on your login, or on `CODEX_API_KEY`.
+
+    It runs in a temporary home, with a link to your `auth.json` and the provider settings of your
+    `config.toml`. Profiles are not read. A login in the keyring needs your real home, so your own
+    `AGENTS.md` and skills can then reach the critic. Each tool is turned off, and a call that uses
+    one all the same fails.
+
+    Codex does not say which model answered, so the report names the one that was asked for. Its
+    critics are unlikely to share the prompt cache, because it sends a new cache key with each call.
+    It has no limit on the answer, so `max_output_tokens` only feeds the budget.
+
+    `effort` takes the values of `openai`, and is `medium` by default. `command` names the program.
+    A `base_url` may have a query, such as Azure's `api-version`.
+    """
+
     program = "codex"
     npm_package = "@openai/codex"
     tested_version = "0.177.3"

@@ -36,6 +36,21 @@ _NOT_LOGGED_IN = Failure("auth", "copilot is not logged in")
 
 
 class CopilotCli(AgentCli):
+    """Runs the GitHub Copilot CLI on your login, `COPILOT_GITHUB_TOKEN`, `GH_TOKEN` or
+    `GITHUB_TOKEN`.
+
+    It runs in a temporary home that holds only the login. `quorum doctor` can see that there is a
+    login, but not whether it works. Copilot's own system prompt cannot be replaced, and no server
+    enforces the answer's schema. The family follows the id, so `copilot:claude-opus-5.5` is Claude.
+
+    With `copilot:auto` the report names the model that Copilot chose. Such an entry needs a `price`
+    for `--max-cost`. It does not verify findings unless you give it a `family`, and then the model
+    that answers decides.
+
+    `effort` takes the values of `openai`. `command` names the program. A `base_url` cannot have a
+    query. Without one, `max_output_tokens` only feeds the budget.
+    """
+
     program = "copilot"
     npm_package = "@github/copilot"
     tested_version = "1.0.102"

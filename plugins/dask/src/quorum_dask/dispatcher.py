@@ -25,6 +25,20 @@ class _Options:
 
 
 class DaskDispatcher:
+    """Makes the calls on the workers of a Dask cluster. Files are masked and judged on the client.
+
+    The options are `address` and `max_in_flight`, which by default is the number of the workers'
+    threads. Workers get the settings and the prompts, but no key. Each uses its own keys or login,
+    and `localhost` in a `base_url` means the worker. A worker without the key or the plugin fails
+    its critics.
+
+    Without a scheduler the run ends after 10 seconds, and without workers after 30, which
+    `DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT` changes. If the scheduler is lost, go on with
+    `--resume`. A frozen worker holds its calls until the scheduler drops it, by default after five
+    minutes. The calls of a dead worker are made again, so you may pay twice, which the usage and
+    `--max-cost` do not count. Ctrl-C does not end calls that workers have begun.
+    """
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         if not options.get("address"):
             raise QuorumError(

@@ -46,6 +46,13 @@ def _command(
     """Propose and recheck a patch for the CRITICAL and HIGH findings of RUN (default: the latest).
 
     Only --apply changes your files.
+
+    If the run has patches already, --apply uses those, unless you give --model or --fix-loops. It
+    changes a file only if that is still as it was reviewed, and keeps its encoding, line ends and
+    permissions. If one file fails, the others are put back, but not after `kill -9`.
+
+    Exit 0: every such finding is fixed. 1: an error. 2: one is not fixed. 3: answers are still due,
+    or the review was incomplete.
     """
     saved, root = load_run(run, config=config), tree_root()
     output_format = output_format.lower()

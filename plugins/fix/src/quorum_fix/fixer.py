@@ -18,6 +18,7 @@ from quorum_fix.syntax import check_still_parses
 
 # One with every proposal and, if only some held, one with those alone.
 _RECHECKS_A_ROUND = 2
+"""Reviews of a file in one round of fixing, beside the call for the proposal."""
 
 
 class ReplacementFixer:

@@ -2,6 +2,9 @@
 
 A finding's id changes with its lines, so a missing id proves nothing. Each finding of the recheck
 is traced back to one of the original review by its place and its concern.
+
+A finding is fixed only if the recheck is complete, its critic took part, no finding has the same
+concern at any severity, and nothing serious is new.
 """
 
 import math

@@ -8,7 +8,9 @@ from quorum_core import Finding, delimit
 from quorum_fix.lines import Change, moved
 
 _WHOLE_FILE_CHARACTERS = 40_000
+"""Characters up to which the fixer sees a file whole."""
 _WINDOW_LINES = 40
+"""Lines that the fixer sees of a larger file: at its start, and on each side of a finding."""
 
 SYSTEM = """\
 You repair defects that a review found in one file. Your edits are applied to a copy, and \

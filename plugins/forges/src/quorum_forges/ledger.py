@@ -1,4 +1,8 @@
-"""What Quorum has reported on a pull request. It is kept in the summary comment's marker."""
+"""What Quorum has reported on a pull request. It is kept in the summary comment's marker.
+
+If the summary is deleted, or someone else edits it, this record is lost and the waivers must be
+written again. On Gitea such an edit goes unnoticed.
+"""
 
 import base64
 import hashlib
@@ -16,6 +20,7 @@ FINDING_ID = re.compile("[0-9a-f]{12}")
 
 _FORMAT = 1
 _MOST_ENTRIES = 300
+"""Findings that a pull request's summary remembers, or fewer if their texts are long."""
 _MOST_ALIASES = 5
 # GitHub takes 65,536 characters, and the rest is for the reader.
 _MOST_CHARACTERS = 30_000

@@ -22,7 +22,11 @@ _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 class GitNotesStore:
-    """Linked worktrees share the ref and the lock. Nothing is pushed or fetched."""
+    """Keeps the state in `refs/notes/quorum-verdicts`. Linked worktrees share the ref and the lock.
+
+    Quorum never pushes or fetches it, but `git push --mirror` does push it, with its claims and
+    quotes.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root

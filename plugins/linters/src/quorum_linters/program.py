@@ -11,6 +11,7 @@ from typing import Any
 from quorum_core import Failure, QuorumError, run_program
 
 _SECONDS = 120
+"""Seconds for a linter. One that takes longer, crashes or is missing is a failed critic."""
 
 
 def installed_program(package: str, name: str) -> Path:

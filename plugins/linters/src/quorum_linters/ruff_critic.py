@@ -18,6 +18,21 @@ _FILENAME = "<masked artifact>"
 
 
 class RuffCritic:
+    """Reports defects and unsafe calls in Python. It reports no layout, naming or style.
+
+    A shell command, SQL statement, `eval` or pickle is HIGH if a user's input visibly reaches it:
+    `input()`, a field of `request`, or a text parameter of a decorated route. Input is followed
+    within one function only, and no further than `int()`, `quote()` or a test against a list.
+    Command-line arguments, environment variables and a Django view's parameters do not count as
+    input. Any other injection is MEDIUM at most. In tests, fixtures, examples and docs, which are
+    known by their paths, HIGH becomes MEDIUM. `python_rules.toml` has every rule and its grade.
+
+    The program comes from its Python package, gets the masked text, and reads none of the project's
+    settings. A `# noqa` never removes a finding, because the author of a change writes the
+    comments. It only turns LOW into INFO. A file with a syntax error is left to PS-006, and
+    undefined names are not reported in a module that creates names through `globals()`.
+    """
+
     def __init__(self) -> None:
         self._table = load_table("python_rules.toml")
         self._program = installed_program("ruff", "ruff")

@@ -28,6 +28,26 @@ _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 class OpenAIAdapter:
+    """Calls OpenAI, or any server that speaks Chat Completions.
+
+    If a server refuses a strict JSON Schema, JSON mode is tried, and then plain text. If it refuses
+    the answer's limit, a lower one is tried. `effort` is `none`, `minimal`, `low`, `medium`,
+    `high`, `xhigh` or `max`, and a server that refuses it fails the call. OpenAI's models get
+    `store: false`, so that a project's logging does not keep your code.
+
+    The prompt cache is marked for OpenAI's models only, and the first critic of a file then answers
+    before the others start. The cost counts cache writes, cache reads and thinking, also for
+    Gemini, which leaves thinking out of its own count.
+
+    On Azure, the model's id is the name of your deployment. If that is not the model's name, set
+    `price` and `family: openai`. An address with an `api-version` names one deployment, which
+    serves every depth. The key may be a Microsoft Entra ID token, which Quorum does not renew.
+
+    The address comes from the settings alone. No redirect is followed, and no proxy is used for
+    `localhost`. If `OPENAI_BASE_URL` points elsewhere and the entry has no `base_url`, nothing is
+    sent.
+    """
+
     def __init__(self, config: ModelConfig) -> None:
         if config.options.get("effort") not in (None, *_EFFORTS):
             raise QuorumError(f"Set models.{config.name}.effort to {' or '.join(_EFFORTS)}.")

@@ -1,4 +1,8 @@
-"""From the runs of one probe to its outcome. An INCONCLUSIVE outcome means a broken probe."""
+"""From the runs of one probe to its outcome. An INCONCLUSIVE outcome means a broken probe.
+
+Only in Python can the tracer tell which code ran, and not in a child process that replaces
+`PYTHONPATH` or uses `-I` or `-S`.
+"""
 
 from collections.abc import Callable
 

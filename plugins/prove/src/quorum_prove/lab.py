@@ -19,7 +19,9 @@ from quorum_prove.versions import Version, Versions, has_tracked_files
 MARKER_LINE = "DEFECT"
 
 _SHOWN_LINES = 40
+"""Lines at the end of a probe's output that a report shows."""
 _SHOWN_CHARACTERS = 4_000
+"""Characters of a probe's output that a report shows."""
 # Far more is masked than shown, so that no credential is cut in two and then not recognised.
 _MASKED_CHARACTERS = 24_000
 _PACKAGE_FILES = ("pyproject.toml", "setup.py", "setup.cfg")

@@ -7,6 +7,7 @@ from typing import Any
 from quorum_core import Finding, Probe, Proof, delimit
 
 MOST_PROBE_CHARACTERS = 8_000
+"""Characters in a probe."""
 
 _MOST_PATHS = 50
 

@@ -24,6 +24,7 @@ from quorum_prove.runners import language_of
 from quorum_prove.subject import ReviewedCode
 
 _ATTEMPTS = 3
+"""Tries to write a probe that works. The model sees the masked output of a broken one."""
 _LOOKUP_ROUNDS = 3
 _MISSING_FILE = re.compile("No module named|cannot import name|Cannot find module|No such file")
 _MISSING_FILE_HINT = (

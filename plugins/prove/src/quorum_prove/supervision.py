@@ -1,6 +1,9 @@
 """Running the sandbox's process, and ending it at a limit.
 
 The limits inside the sandbox hold for each process alone. These hold for all of them together.
+
+Memory that belongs to no process is measured for the whole machine, so other work that takes
+gigabytes of it can stop a probe.
 """
 
 import contextlib
@@ -20,8 +23,11 @@ STARTED = "quorum-started"
 
 _SECONDS_TO_START = 120
 _MOST_PROCESSES = 256
+"""Processes at which a probe is stopped."""
 _MOST_OUTPUT_BYTES = MEGABYTE
+"""Bytes of output at which a probe is stopped."""
 _SECONDS_BETWEEN_LOOKS = 0.05
+"""Seconds between checks of a probe's memory and processes. It can pass a limit for that long."""
 
 
 @attrs.frozen(kw_only=True)

@@ -1,4 +1,8 @@
-"""The versions of the tree that a probe runs on: the working tree, the index or a commit."""
+"""The versions of the tree that a probe runs on: the working tree, the index or a commit.
+
+The base's copy has the present content of submodules and of the files in `copy`. Neither copy has
+`.git`.
+"""
 
 import hashlib
 import os

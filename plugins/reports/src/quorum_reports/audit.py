@@ -28,12 +28,20 @@ _SHARED_COLUMNS = (
 
 
 class AuditDetail:
+    """CSV with a row for each file: its hash, size, usage, models, verdict, status and counts.
+
+    `started_at` and `finished_at` are those of the whole run. A cost may be `unknown`. A cell that
+    a spreadsheet would take for a formula gets an apostrophe in front.
+    """
+
     def render(self, result: RunResult) -> str:
         rows = ([a.path, a.sha256, *_shared_cells(result, a, [a])] for a in result.artifacts)
         return _csv(["path", "sha256", *_SHARED_COLUMNS], rows)
 
 
 class AuditSummary:
+    """CSV with one row of totals for the run."""
+
     def render(self, result: RunResult) -> str:
         row = [result.run_dir, len(result.artifacts), len(result.skipped)]
         cells = _shared_cells(result, result, result.artifacts)

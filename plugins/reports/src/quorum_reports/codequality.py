@@ -19,6 +19,14 @@ _SEVERITIES = {
 
 
 class CodeQualityReport:
+    """GitLab's Code Quality report. Save it as `artifacts:reports:codequality`.
+
+    From CRITICAL down, the severities are `blocker`, `critical`, `major`, `minor` and `info`.
+    Suppressed findings are left out. A finding keeps its fingerprint while its id and severity stay
+    the same. An incomplete review adds a `blocker` with a new fingerprint in every run, so that the
+    same gap on the target branch cannot hide it.
+    """
+
     def render(self, result: RunResult) -> str:
         entries = []
         if entry := run_entry(result, Wording(result)):

@@ -13,6 +13,12 @@ _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 class GithubReport:
+    """Annotations for GitHub Actions. The worst come first, because GitHub shows ten of each level.
+
+    The levels follow those of `sarif`, and an incomplete review is the first error. If
+    `GITHUB_STEP_SUMMARY` is set, the Markdown report is appended to that file, cut to fit 1 MiB.
+    """
+
     def render(self, result: RunResult) -> str:
         words = Wording(result)
         headline = f"Quorum Verdict: {words.verdict} ({result.status})"

@@ -16,6 +16,12 @@ _MOST_TARGETS = 10
 
 
 class HtmlReport:
+    """One page that loads nothing else, with filters by severity, critic and text.
+
+    It holds the source lines around each finding, with detected credentials masked. Share it as you
+    would share the code.
+    """
+
     def render(self, result: RunResult) -> str:
         environment = jinja2.Environment(
             autoescape=True,

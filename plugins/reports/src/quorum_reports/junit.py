@@ -10,6 +10,12 @@ _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
 class JunitReport:
+    """JUnit XML, with a test case for each file.
+
+    REVISE and REJECT are failures, and a file that was not fully reviewed is an `<error>`. Findings
+    that do not block are in the case's `<system-out>`.
+    """
+
     def render(self, result: RunResult) -> str:
         words = Wording(result)
         suite = Element("testsuite", name="quorum")

@@ -18,6 +18,14 @@ _SEVERITIES = {
 
 
 class RdjsonReport:
+    """Diagnostics for reviewdog, which reads them with `-f=rdjson`.
+
+    CRITICAL and HIGH are `ERROR`, MEDIUM is `WARNING`, and the rest are `INFO`. An incomplete
+    review adds an `ERROR`. Give reviewdog `-filter-mode=nofilter`, or it drops that entry and every
+    finding that is not on an added line. Some reporters still cannot comment outside the diff, so
+    let the exit code of `quorum run` decide the job.
+    """
+
     def render(self, result: RunResult) -> str:
         words = Wording(result)
         diagnostics = []

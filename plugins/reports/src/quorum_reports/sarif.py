@@ -11,7 +11,9 @@ from quorum_core import Finding, RunResult, Severity, Wording, printable
 from quorum_reports.messages import as_json, finding_message
 
 MOST_RESULTS = 25_000
+"""Results in SARIF, which is GitHub's limit. The least severe are left out, with a notification."""
 MOST_GZIPPED_BYTES = 10_000_000
+"""Bytes of SARIF when gzipped, which is GitHub's limit too."""
 
 _MOST_NOTIFICATIONS = 1000
 _SCHEMA = (
@@ -32,6 +34,18 @@ Json = dict[str, Any]
 
 
 class SarifReport:
+    """SARIF 2.1.0, for code scanning. An incomplete review has `executionSuccessful: false`.
+
+    CRITICAL and HIGH are `error`, MEDIUM is `warning`, and the rest are `note`. Suppressed findings
+    are left out. A result's rule is the finding's criterion, or else its critic. A rule with a
+    security finding has a `security-severity`, which is that of its worst finding in the run. Each
+    result's own severity is in `properties.severity`.
+
+    The finding's id is the partial fingerprint `quorumFindingId/v1`. GitHub tracks alerts by
+    `primaryLocationLineHash`, which its `upload-sarif` action adds, so an upload through the REST
+    API may give duplicate alerts.
+    """
+
     def render(self, result: RunResult) -> str:
         findings = result.findings
         count = min(len(findings), MOST_RESULTS)

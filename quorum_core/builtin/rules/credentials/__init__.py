@@ -18,6 +18,35 @@ from quorum_core.checks import Hit
 
 
 class Credentials:
+    """Finds passwords, tokens and private keys.
+
+    Each is replaced by `__REDACTED__` in prompts, reports and saved files, even if the hit is
+    ignored or the rule is disabled. If the rule cannot finish, the file goes to no model and its
+    status is FAILED, unless the rule is disabled. A value on several lines of a file is one
+    finding. In a change, it counts only if the change adds one of those lines.
+
+    A hit is certain, guessed or doubtful, by how the value is known and where it stands:
+
+    - Known by its format, like a provider's token or a private key, it is certain everywhere.
+    - Known by its place, like a password in a URL, a header or a login command, it is certain in
+      product code.
+    - Known by its name, like a literal under `password` or a value in a Kubernetes Secret, it is
+      guessed in product code.
+
+    In tests, fixtures, examples and docs, the last two are mostly doubtful. So a real password
+    there is masked and reported, but does not block. The path decides, which also catches product
+    code such as `speed_test.py`. To make these count, grade `PS-002/doubtful` HIGH. Easy passwords,
+    logins to a local host, keys made for browsers and values in comments are graded lower too.
+
+    Placeholders, variables, hashes and ciphertext are no hits. Nothing is checked with a provider,
+    so a revoked key is a hit. These are not found, and so not masked:
+
+    - a secret without a known format, place or name, however random it looks;
+    - a secret that the program computes, or that is encoded outside a Kubernetes Secret;
+    - a named value under six characters, or one that reads like a label, a default or a variable;
+    - most passphrases with spaces.
+    """
+
     def check(self, artifact: Artifact) -> list[Hit]:
         source, around = ScannedText(artifact.text, artifact.path), Surroundings(artifact)
         found = itertools.chain(

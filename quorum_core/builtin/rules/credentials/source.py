@@ -8,6 +8,7 @@ from quorum_core.errors import QuorumError
 
 # A place to look at is one unit, and a value to judge is several.
 _MAX_WORK = 90_000
+"""Candidates that PS-002 looks at. That is enough to judge 15,000 to 30,000 values."""
 # Values may overlap, so that the same text is read again and again. Only that counts as work.
 _FREE_READINGS = 4
 _CHARACTERS_PER_UNIT = 64

@@ -14,6 +14,7 @@ T = TypeVar("T")
 TIMEOUT_SECONDS = 30.0
 _DEFAULT_WAIT_SECONDS = 60.0
 _LONGEST_WAIT_SECONDS = 180.0
+"""Seconds that `quorum pr` waits for a host's rate limit, before it exits 1."""
 _MOST_TRIES = 4
 _REFUSED_CONTENT = (400, 422)
 
