@@ -27,7 +27,8 @@ TYPED = {
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def test_tab_completes_commands_options_choices_names_and_files(project):
     project.write("orders.py", "")
-    (line,) = re.findall(r"^```bash\n(.*)\n```", (ROOT / "docs/cli.md").read_text("utf-8"), re.M)
+    page = (ROOT / "docs" / "configuration.md").read_text("utf-8")
+    (line,) = re.findall(r"^```bash\n(.*)\n```", page, re.M)
     startup = project.home / ".bashrc"
     # The completion runs the program through `env`, so this function gets the finished lines only.
     startup.write_text(f'{line}\nquorum() {{ echo "$*" >> ~/entered; }}\n')

@@ -2,7 +2,7 @@
 
 import pytest
 from authoring.generators import api_listing
-from authoring.generators.files import API, COMMAND, ROOT, SCHEMAS, generated_files
+from authoring.generators.files import API, COMMAND, REFERENCE, ROOT, SCHEMAS, generated_files
 
 
 def test_the_public_api_and_the_hooks_keep_their_promises():
@@ -12,7 +12,8 @@ def test_the_public_api_and_the_hooks_keep_their_promises():
 
 def test_no_generated_file_is_stale(project):
     expected = generated_files()
-    paths = {*expected, *(f"{SCHEMAS}/{file.name}" for file in (ROOT / SCHEMAS).glob("*.json"))}
+    present = [*ROOT.glob(f"{SCHEMAS}/*.json"), *ROOT.glob(f"{REFERENCE}/*")]
+    paths = {*expected, *(file.relative_to(ROOT).as_posix() for file in present)}
     found = {path: (ROOT / path).read_text("utf-8") for path in paths if (ROOT / path).exists()}
     stale = sorted(path for path in paths if found.get(path) != expected.get(path))
     assert not stale, f"Out of date: {', '.join(stale)}. Run `{COMMAND}`."

@@ -84,7 +84,7 @@ def test_an_entry_module_imports_nothing_heavy():
 
 def test_the_examples_in_the_manual(project):
     project.commit()
-    page = str(ROOT / "docs" / "python.md")
+    page = str(ROOT / "docs" / "plugins.md")
     outcome = doctest.testfile(page, module_relative=False, verbose=False, encoding="utf-8")
     assert outcome.attempted
     assert not outcome.failed

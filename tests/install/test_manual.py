@@ -11,7 +11,7 @@ from quorum_core.scaffold import KINDS
 
 pytestmark = pytest.mark.install
 
-HOW_TOS = {title: text for title, text in sections("plugins.md").items() if "```" in text}
+HOW_TOS = {title: text for title, text in sections("plugins.md").items() if "```console" in text}
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_the_tutorial(clone, tmp_path):
     user = Machine(tmp_path)
     user.choose_a_scripted_model()
 
-    follow((DOCS / "tutorial.md").read_text(encoding="utf-8"), user, start=clone)
+    follow((DOCS / "critics.md").read_text(encoding="utf-8"), user, start=clone)
 
     user.root = user.home / "quorum-tutorial"
     quorum = user.home / "quorum-env" / "bin" / "quorum"
@@ -49,7 +49,7 @@ def test_the_tutorial(clone, tmp_path):
 
 
 def test_the_manual_generates_every_kind():
-    text = "".join([*HOW_TOS.values(), *sections("tutorial.md").values()])
+    text = "".join([*HOW_TOS.values(), *sections("critics.md").values()])
     assert sorted(re.findall(r"^\$ quorum plugins new (\S+)", text, re.M)) == sorted(KINDS)
 
 

@@ -9,7 +9,8 @@ import json
 import re
 
 API = "tests/authoring/public_api.txt"
-COMMANDS = "docs/cli.md"
+COMMANDS = "docs/reference/cli.md"
+RELEASED_COMMANDS = "docs/cli.md"
 SCHEMAS = "quorum_core/schemas/"
 
 # Plugins implement these, so a new member would break them.

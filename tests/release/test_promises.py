@@ -19,11 +19,12 @@ def test_every_released_promise_is_kept(project):
 
 
 def test_the_released_list_is_that_of_the_release(tmp_path):
-    unpack_release(tmp_path, promises.API, promises.COMMANDS, promises.SCHEMAS)
+    unpack_release(tmp_path, promises.API, promises.RELEASED_COMMANDS, promises.SCHEMAS)
     files = {
         file.relative_to(tmp_path).as_posix(): file.read_text("utf-8")
         for file in tmp_path.rglob("*.*")
     }
+    files[promises.COMMANDS] = files.pop(promises.RELEASED_COMMANDS)
     assert promises.promises(files) == RELEASED
 
 

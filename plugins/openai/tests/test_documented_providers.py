@@ -1,4 +1,4 @@
-"""The entries of docs/providers.md, each against a mock of its provider."""
+"""The entries of docs/models.md, each against a mock of its provider."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ from quorum_core import list_price, review
 from support import openai_providers as providers
 from support.openai_types import type_errors
 
-PAGE = (Path(__file__).parents[3] / "docs" / "providers.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "models.md").read_text("utf-8")
 ENTRIES = {
     name: entry
     for block in re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)

@@ -1,27 +1,69 @@
-"""The generated parts of the manual."""
+"""The references for the commands, the hooks and the Python API."""
 
 import ast
 import inspect
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 import click
 
 import quorum_core
-from quorum_core import hookspecs, stages
+from quorum_core import hookspecs, stages, testing
 from quorum_core.registry import Registry
 
 from .api_listing import reached
-from .source import annotation, definition, fields, signature, summary
+from .markup import docstring, paragraphs, table
+from .source import annotation, definition, fields, signature
+
+_HIDDEN = ("_", "test_", "pytest_")
 
 
 def public_names() -> str:
     values = {name: getattr(quorum_core, name) for name in quorum_core.__all__}
-    texts = {name: summary(value) for name, value in values.items()}
-    # pluggy's own docstring describes the marker's class.
-    texts["hookimpl"] = "Marks a function or method as a hook."
-    rows = [(f"`{name}`", texts[name]) for name in sorted(texts, key=str.lower)]
-    return _table(("Name", "What it is"), rows)
+    kit = [getattr(testing, name) for name in testing.__all__]
+    on_hooks_page = {*_own_classes(), *_passed_values()}
+    classes = [value for value in values.values() if inspect.isclass(value)]
+    return paragraphs(
+        "## Functions in quorum_core",
+        *(_function(value) for value in values.values() if inspect.isfunction(value)),
+        "## Classes in quorum_core",
+        *(_class(cls) for cls in classes if cls not in on_hooks_page),
+        "## Classes for plugins",
+        ", ".join(
+            f"[{cls.__name__}](hooks.md#{cls.__name__.lower()})"
+            for cls in classes
+            if cls in on_hooks_page
+        ),
+        "## The test kit in quorum_core.testing",
+        docstring(testing),
+        *(_class(value) if inspect.isclass(value) else _function(value) for value in kit),
+    )
+
+
+def _function(function: Any) -> str:
+    node = definition(function)
+    assert isinstance(node, ast.FunctionDef)
+    return paragraphs(f"### {node.name}", f"`{signature(node)}`", ast.get_docstring(node))
+
+
+def _public_classes() -> list[type]:
+    public = [getattr(quorum_core, name) for name in quorum_core.__all__]
+    return [value for value in public if inspect.isclass(value)]
+
+
+def _own_classes() -> list[type]:
+    """Return the descriptors and the protocols, in the order of their source."""
+    modules = (hookspecs.__name__, stages.__name__)
+    own = [cls for cls in _public_classes() if cls.__module__ in modules]
+    return sorted(own, key=lambda cls: (cls.__module__, definition(cls).lineno))
+
+
+def _passed_values() -> list[type]:
+    modules = ("artifact", "checks", "proof", "rubric", "task")
+    classes = {*_public_classes(), *reached()}
+    values = [cls for cls in classes if cls.__module__.rpartition(".")[2] in modules]
+    return sorted([*values, quorum_core.Annotation], key=lambda cls: cls.__name__)
 
 
 def hooks() -> str:
@@ -30,23 +72,16 @@ def hooks() -> str:
         for hook in definition(hookspecs.Hooks).body
         if isinstance(hook, ast.FunctionDef) and hook.returns
     ]
-    public = [getattr(quorum_core, name) for name in quorum_core.__all__]
-    classes = [value for value in public if inspect.isclass(value)]
-    own = [cls for cls in classes if cls.__module__ in (hookspecs.__name__, stages.__name__)]
-    own.sort(key=lambda cls: (cls.__module__, definition(cls).lineno))
-    passed = ("artifact", "checks", "proof", "rubric", "task")
-    values = [cls for cls in {*classes, *reached()} if cls.__module__.rpartition(".")[2] in passed]
-    values.append(quorum_core.Annotation)
-    values.sort(key=lambda cls: cls.__name__)
+    own = _own_classes()
     parts = [
-        "## Hooks",
-        _table(("Hook", "Returns", "Purpose"), rows),
+        docstring(hookspecs.Hooks),
+        table(("Hook", "Returns", "Purpose"), rows),
         "## Descriptors",
         *(_class(cls) for cls in own if cls.__name__.endswith("Spec")),
         "## What a factory gets and returns",
         *(_class(cls) for cls in own if not cls.__name__.endswith("Spec")),
         "## Values",
-        *map(_class, values),
+        *map(_class, _passed_values()),
     ]
     return "\n\n".join(parts)
 
@@ -60,7 +95,7 @@ def _class(cls: type) -> str:
         if name != "_"
     ]
     for member in node.body:
-        if isinstance(member, ast.FunctionDef) and not member.name.startswith("_"):
+        if isinstance(member, ast.FunctionDef) and not member.name.startswith(_HIDDEN):
             written = re.sub(r"\((self|cls)(, )?", "(", signature(member))
             if any("property" in ast.unparse(mark) for mark in member.decorator_list):
                 written = written.replace("() ->", ":")
@@ -106,7 +141,7 @@ def _command(words: str, command: click.Command, distribution: str | None) -> st
     options = [p for p in command.params if isinstance(p, click.Option) and not p.hidden]
     if options:
         rows = [(f"`{_spelling(option, context)}`", option.help or "") for option in options]
-        parts.append(_table(("Option", "Meaning"), rows))
+        parts.append(table(("Option", "Meaning"), rows))
     return "\n\n".join(filter(None, parts))
 
 
@@ -115,11 +150,3 @@ def _spelling(option: click.Option, context: click.Context) -> str:
     if option.is_flag:
         return flags
     return f"{flags} {option.make_metavar(context)}{' ...' * option.multiple}"
-
-
-def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(cells: Sequence[str]) -> str:
-        texts = (" ".join(cell.split()).replace("|", r"\|") for cell in cells)
-        return f"| {' | '.join(texts)} |"
-
-    return "\n".join([line(heading), "|---" * len(heading) + "|", *map(line, rows)])
