@@ -207,13 +207,29 @@ def test_the_set_up_commands(project, printed):
 
 def test_an_evaluation_and_a_comparison(project, printed):
     project.write("set/artifacts/app.py", SOURCE)
-    label = {"id": "GT-1", "description": "Runs input", "location": "line 2", "severity": "HIGH"}
+    label = {
+        "id": "GT-1",
+        "description": "The input is not checked",
+        "location": "line 2",
+        "severity": "HIGH",
+    }
     labels = {"artifact": "artifacts/app.py", "expected_verdict": "REVISE", "findings": [label]}
     project.write("set/annotations/app.annotations.yaml", json.dumps(labels))
     scored = printed("eval", "eval set --model program --depth quick")
     assert scored["overall"]["recall"]["value"] == 1
     saved = project.write("scores.json", json.dumps(scored))
     printed("eval-compare", "eval --compare", saved, saved)
+
+
+def test_an_evaluation_on_history(project, printed):
+    project.commit("Start")
+    project.write("old.py", SOURCE)
+    project.commit(f"Fixes: {project.commit('Add it')}")
+    assert printed("eval-history-plan", "eval --history --dry-run")["cases"]
+    scored = printed("eval-history", "eval --history --model program --depth quick")
+    assert scored["cases"]
+    saved = project.write("scores.json", json.dumps(scored))
+    printed("eval-history-compare", "eval --compare", saved, saved)
 
 
 def shipped_files():

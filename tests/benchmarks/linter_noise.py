@@ -1,4 +1,4 @@
-"""Count what the linters report on code that is taken to be sound, as rows for docs/linters.md.
+"""Count what the linters report on code that is taken to be sound, as rows for docs/performance.md.
 
 python tests/benchmarks/linter_noise.py FOLDER...
 

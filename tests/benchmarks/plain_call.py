@@ -27,9 +27,9 @@ from quorum_eval.saved import relative
 from quorum_eval.scoring import Spent
 
 SYSTEM = """\
-Review this change for bugs. Answer with JSON alone, {"findings": [...]}. Give each finding's path, \
-line, description and severity: CRITICAL, HIGH (you would hold the merge for it), MEDIUM or LOW. \
-If you find none, give an empty list."""
+Review this change for bugs. Answer with JSON alone, {"findings": [...]}. Give each finding's \
+path, line, description and severity: CRITICAL, HIGH (you would hold the merge for it), MEDIUM or \
+LOW. If you find none, give an empty list."""
 FINDING = {
     "path": {"type": "string"},
     "line": {"type": "integer"},
@@ -39,8 +39,12 @@ FINDING = {
 
 
 def closed_object(properties):
-    required = list(properties)
-    return dict(type="object", properties=properties, required=required, additionalProperties=False)
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 def question(case):

@@ -23,6 +23,9 @@ from quorum_core.setup.survey import ModelHealth
 from quorum_core.task import Task
 from quorum_eval.comparison import Comparison
 from quorum_eval.evaluation import Evaluation
+from quorum_eval.history.comparison import HistoryComparison
+from quorum_eval.history.planning import HistoryPlan
+from quorum_eval.history.scores import HistoryEvaluation
 
 
 def _keys(cls: Any, *left_out: str) -> dict[str, Any]:
@@ -94,4 +97,7 @@ PRINTED: dict[str, tuple[Any, ...]] = {
     "skills-install": (["skills install"], {"dry_run": bool, "files": [_FILE], "notes": [str]}),
     "eval": (["eval"], Evaluation),
     "eval-compare": (["eval --compare"], Comparison),
+    "eval-history": (["eval --history"], HistoryEvaluation),
+    "eval-history-plan": (["eval --history --dry-run"], HistoryPlan),
+    "eval-history-compare": (["eval --compare (on history)"], HistoryComparison),
 }
