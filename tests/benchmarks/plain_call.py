@@ -96,7 +96,7 @@ def main():
         lookups="never",
         reviews=tuple(reviews),
     )
-    options = EvalOptions(config=None, flags={}, criteria={}, listen=print)
+    options = EvalOptions(config=None, flags={}, criteria={}, listen=print, say=print)
     evaluation = conclude(options, given.output, reviewed, cases)
     write_atomic(given.output, evaluation.to_json())
     print(sections.as_text(describe_history(evaluation, given.output, "this command")))

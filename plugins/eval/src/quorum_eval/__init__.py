@@ -1,4 +1,4 @@
-"""Scores Quorum's critics on labelled artifacts."""
+"""Scores Quorum's critics on a repository's history and on labelled artifacts."""
 
 from quorum_core import CommandSpec, hookimpl, lazy
 

@@ -148,6 +148,7 @@ def _command(
             flags=given | ({"cache": False} if no_cache else {}),
             criteria=criteria,
             listen=listen,
+            say=_say,
         )
         if resume == _LATEST:
             resume = str(saved.latest(output_dir, folder, history=history))
@@ -158,7 +159,7 @@ def _command(
             return _dry_run(options, past, output_format)
         elif history:
             cases, cases_file = _find_cases(past), past.save_cases or past.cases
-            file, evaluation = history_running.start(options, cases, cases_file, output_dir, _say)
+            file, evaluation = history_running.start(options, cases, cases_file, output_dir)
         elif folder:
             file, evaluation = running.start(options, folder, output_dir)
         else:
@@ -170,7 +171,7 @@ def _command(
 def _resume(options: EvalOptions, file: Path) -> Evaluation | HistoryEvaluation:
     evaluation = saved.load(file)
     if isinstance(evaluation, HistoryEvaluation):
-        return history_running.resume(options, file, evaluation, _say)
+        return history_running.resume(options, file, evaluation)
     return running.resume(options, file, evaluation)
 
 
@@ -182,6 +183,7 @@ def _find_cases(past: _HistoryFlags) -> Mined:
     if past.cases:
         found = Mined(tuple(read_cases(past.cases)))
     else:
+        _say("Searching the history...")
         since = past.since.date() if past.since else None
         found = mine(tree_root(), since, past.limit or DEFAULT_LIMIT)
     if past.save_cases:

@@ -22,6 +22,8 @@ class EvalOptions:
     criteria: Mapping[str, Any]
     """The fields of `Criteria` that were given."""
     listen: Callable[[Event], None]
+    say: Callable[[str], None]
+    """Shows a line of progress."""
 
     def warn(self, message: str) -> None:
         self.listen(Event("warning", message))

@@ -48,7 +48,8 @@ def plan(options: EvalOptions, mined: Mined) -> HistoryPlan:
         settings["model"] = "host"
         notes += ("No model is chosen, so the price is unknown. Name one with --model.",)
     estimates, failures = {}, []
-    for case in mined.cases:
+    for number, case in enumerate(mined.cases, 1):
+        options.say(f"Measuring {case.commit[:7]} ({number} of {len(mined.cases)})...")
         with tempfile.TemporaryDirectory() as scratch:
             checkout = Path(scratch, "checkout")
             try:

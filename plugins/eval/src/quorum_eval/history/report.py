@@ -1,5 +1,6 @@
 """What the text and Markdown reports say about a history."""
 
+import os
 import shlex
 from pathlib import Path
 
@@ -22,7 +23,7 @@ def describe_history(evaluation: HistoryEvaluation, file: Path, resume: str) -> 
         *words.facts(evaluation),
         f"Look-ups: {evaluation.lookups}.",
         f"Saved as {file}",
-        f"The cases are in {file.parent / evaluation.cases_file}",
+        f"The cases are in {os.path.normpath(file.parent / evaluation.cases_file)}",
     ]
     regressions = [each for each in scored if each.case.kind == "regression"]
     described = [each for each in regressions if each.case.defect.strip()]

@@ -1,7 +1,7 @@
 """Starts or resumes an evaluation on history, and scores its reviews."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
@@ -24,11 +24,9 @@ from quorum_eval.scoring import total
 
 _MAY_CHANGE_ON_RESUMING = ("max_cost", "timeout", "dispatch")
 
-Say = Callable[[str], None]
-
 
 def start(
-    options: EvalOptions, mined: Mined, cases_file: Path | None, output_dir: Path, say: Say
+    options: EvalOptions, mined: Mined, cases_file: Path | None, output_dir: Path
 ) -> tuple[Path, HistoryEvaluation]:
     """`cases_file` is the user's file with these cases, if there is one."""
     policy = load_settings(config=options.config, **options.flags)
@@ -51,12 +49,10 @@ def start(
     if cases_file is None:
         write_cases(own_cases_file, mined.cases)
     write_atomic(file, begun.to_json())
-    return file, _go_on(options, file, begun, mined.cases, say)
+    return file, _go_on(options, file, begun, mined.cases)
 
 
-def resume(
-    options: EvalOptions, file: Path, saved: HistoryEvaluation, say: Say
-) -> HistoryEvaluation:
+def resume(options: EvalOptions, file: Path, saved: HistoryEvaluation) -> HistoryEvaluation:
     """Review what is left. The cases are read again, so corrections and new cases count."""
     if options.flags.keys() - set(_MAY_CHANGE_ON_RESUMING):
         raise QuorumError(
@@ -67,7 +63,7 @@ def resume(
         config = options.config or (Path(work.config) if work.config else None)
         flags = {"max_cost": work.settings.get("max_cost"), **options.flags}
         options = attrs.evolve(options, config=config, flags=flags)
-    return _go_on(options, file, saved, read_cases(file.parent / saved.cases_file), say)
+    return _go_on(options, file, saved, read_cases(file.parent / saved.cases_file))
 
 
 def _criteria(earlier: Criteria, options: EvalOptions) -> Criteria:
@@ -81,7 +77,6 @@ def _go_on(
     file: Path,
     saved: HistoryEvaluation,
     cases: Sequence[HistoryCase],
-    say: Say,
 ) -> HistoryEvaluation:
     criteria = _criteria(saved.criteria, options)
     options.check_judge(file, attrs.evolve(saved, criteria=criteria))
@@ -91,7 +86,7 @@ def _go_on(
     for number, case in enumerate(sorted(cases, key=lambda case: case.commit), 1):
         if case.commit in reviews and reviews[case.commit].is_whole:
             continue
-        say(f"Reviewing {case.commit[:7]} ({number} of {len(cases)})...")
+        options.say(f"Reviewing {case.commit[:7]} ({number} of {len(cases)})...")
         elsewhere = total([r.usage for r in reviews.values() if r.commit != case.commit])
         flags = {name: options.flags.get(name) for name in _MAY_CHANGE_ON_RESUMING}
         flags["max_cost"] = options.budget_left(elsewhere)
