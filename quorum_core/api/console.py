@@ -1,6 +1,9 @@
 """The one gate for the text that any command prints, a plugin's too.
 
-No terminal and no CI runner obeys what has passed it, and a line of JSON keeps its value.
+Quorum changes what it prints so that no terminal or CI runner obeys it. A quote in a report can
+therefore differ from the file. Control characters are spelt out, a `::` at the start of a line is
+escaped or moved, and a backslash breaks up `##[`, `##vso[` and `##teamcity[`. JSON keeps its value.
+This does not cover raw bytes that a plugin writes, or the output of a program that it starts.
 """
 
 import codecs

@@ -24,6 +24,9 @@ def command(run: str, kind: str, argument: str, config: str | None) -> None:
 
     `read` takes PATH, PATH:START-END or a folder. `search` takes text, and ignores case. The result
     is masked, leaves out ignored and excluded files, and is saved with the run.
+
+    If the result is different by the time you resume, the critics are asked again. Quorum does not
+    enforce the task's limit on look-ups here, and does not count their tokens.
     """
     present = common.workspace(config)
     folder = RunFolder.find(present, run)

@@ -2,7 +2,8 @@
 
 A model never verifies its own family, whatever serves it, and the host is never a verifier. Any one
 model may verify a tool's finding. A user's finding needs a family other than the calling agent's.
-An unknown origin needs two families, and each must meet the threshold.
+An unknown origin needs two families, and each must meet the threshold. Where a reply names its
+model, that name decides the family.
 """
 
 from collections.abc import Iterable, Sequence

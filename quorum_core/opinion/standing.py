@@ -1,4 +1,8 @@
-"""The second opinions that a review shows beside its findings."""
+"""The second opinions that a review shows beside its findings.
+
+A dismissal that does not apply, because the finding is now more severe or a file was hidden, still
+spends the attempt until the tree changes.
+"""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,7 +1,9 @@
 """The quote check: is this text really in the file, and at which lines?
 
-Both sides are reduced to a form without layout, in which white space survives only between two
-words. Everything else, and so every operator, number and name, must match exactly.
+The quote check forgives layout, line numbers, enclosing quotes or fences, typographic quotes, and
+an ellipsis between parts that stand in order. Every operator, number and name must match exactly.
+The finding's lines come from the quote. The critic's own line number only chooses among several
+occurrences.
 """
 
 import bisect
@@ -23,6 +25,7 @@ _MAX_SHOWN = 2000
 """Characters of a finding's quote that are kept."""
 
 _TYPOGRAPHIC = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
+# Both sides are reduced to a form in which white space survives only between two words.
 _LAYOUT = re.compile(r"(?<!\w) | (?!\w)")
 _LINE_NUMBER = re.compile(
     r"^[ \t]*(?:[Ll]ine |L)?\d+(?:\+|-(?=\|))?(?: ?[|:│→]|\t| {2})", re.MULTILINE

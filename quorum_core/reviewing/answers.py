@@ -1,8 +1,9 @@
 """Reading a critic's answer into claims.
 
-A description, a remedy and a quote are each cut at 2,000 characters. Severities from other scales,
-such as `BLOCKER` or `P1`, are read. An empty list beside an apology, or beside findings under
-another key, is a broken answer and not a clean review.
+The JSON may stand in a code fence, or after prose or a closing `</think>`. Cut-off JSON and two
+different answers are broken. So is an empty list beside an apology, or beside findings under
+another key. The critic gets one more try after a broken answer, and then it has failed. A
+description, a remedy and a quote are each cut at 2,000 characters.
 """
 
 import json

@@ -29,7 +29,7 @@ from quorum_core.system.files import file_lock, make_folder, make_ignored_folder
 
 MANDATORY_AT = 3
 MAX_PATTERNS = 20
-"""Known issues in a prompt. The least frequent are left out."""
+"""Known issues in a prompt, of 200 characters each. The least frequent are left out."""
 _SAME_PATTERN = 0.4
 _MAX_COMPARISONS = 200
 _BY_TOOL = "deterministic"

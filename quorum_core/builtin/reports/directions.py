@@ -1,4 +1,9 @@
-"""The commands and paths that a report gives, in a form that works where its reader is."""
+"""The commands and paths that a report gives, in a form that works where its reader is.
+
+The run folder stays behind on a CI runner. So if the variable `CI` is set, to anything but `false`
+or `0`, a report's commands read a downloaded `verdict.json` instead. Such a copy holds no patches
+and cannot be resumed. The JSON and the audit files still name the run folder.
+"""
 
 import contextlib
 import os

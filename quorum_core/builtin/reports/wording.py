@@ -1,4 +1,20 @@
-"""What a report says, in the same words for every format."""
+"""What a report says, in the same words for every format.
+
+A report's summary has these rows. One with nothing to count may be left out.
+
+- **Evidence-rejected**: claims that failed the quote check or could not be read. The serious ones
+  are shown in full, and only the JSON has the text of the others.
+- **Merged**: findings that were folded into another about the same defect.
+- **Suppressed**: findings that do not count, by reason.
+- **Ignored**: pre-screen hits that a comment or `prescreen_ignore` silenced.
+- **Not honoured**: ignore comments that the change itself adds.
+- **Skipped**: files that were not reviewed, by reason.
+- **Base64 not sent**: files with base64 data that the critics did not see.
+- **Encoding guessed**: files that are not Unicode, with the encoding that was used.
+- **Proofs**: the findings that a probe was asked for, by outcome.
+- **Fixes**: the findings that a patch fixes, and those that it does not.
+- **Tokens** and **Cost**: the sum of all calls. The cost is `unknown` if one call has no price.
+"""
 
 import re
 from collections import Counter

@@ -21,7 +21,9 @@ from quorum_core.text import delimit, plural
 
 # These are counted on the high side. The first is about 12,000 tokens of ordinary code.
 _UNIT_TOKENS = 16_000
-"""Tokens of a change in one call. A larger change is split, and a small model gets less."""
+"""Tokens of a change in one call. A larger change is split, and a small model gets less. The
+list of the change's files gets half that number, and further files are only counted.
+"""
 _USES_TOKENS = 1_000
 """Tokens of other files' lines that use what a change removes. A critic can search for more."""
 GUIDELINES_TOKENS = 4_000

@@ -63,10 +63,13 @@ def critic(shapes: Shapes) -> Schema:
     _describe(
         schema,
         name="An installed critic is named by its file instead.",
-        system_prompt="Text, or `standard` (the default) for that of the bundled critics.",
+        system_prompt="`standard` (the default), or your own text in place of the bundled rules"
+        " on evidence and on the answer's form.",
         prompt_template=f"Takes {', '.join(f'{{{word}}}' for word in critics.PLACEHOLDERS)}.",
-        rubric_keywords="It gets the criteria with a word that starts so. With none, it gets all.",
-        output_schema="`standard` (the default), or a JSON Schema with a `findings` list.",
+        rubric_keywords="The critic gets each criterion in which a word starts with one of these."
+        " Without keywords, it gets all.",
+        output_schema="`standard` (the default), or a JSON Schema with a `findings` list. The"
+        " critic can make look-ups only if it also has `lookups`.",
     )
     return schema | {"description": "A critic that a model plays.", "required": ["prompt_template"]}
 

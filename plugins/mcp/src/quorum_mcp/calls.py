@@ -1,4 +1,9 @@
-"""One tool call: who makes it, and carrying it out in a worker process."""
+"""One tool call: who makes it, and carrying it out in a worker process.
+
+Each tool returns the JSON of the matching command. It is marked as an error only where the command
+would exit 1, so REVISE and CONFIRMED are ordinary results. A call reports progress at least every
+10 seconds, and cancelling it ends its model calls.
+"""
 
 import itertools
 import json

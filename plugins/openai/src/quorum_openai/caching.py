@@ -1,4 +1,7 @@
-"""What a request needs so that OpenAI's prompt cache serves the start that others share."""
+"""What a request needs so that OpenAI's prompt cache serves the start that others share.
+
+OpenAI caches a start only if it has at least 1,024 tokens.
+"""
 
 import hashlib
 import re

@@ -31,21 +31,26 @@ class AuditDetail:
     """CSV with a row for each file: its hash, size, usage, models, verdict, status and counts.
 
     `started_at` and `finished_at` are those of the whole run. A cost may be `unknown`. A cell that
-    a spreadsheet would take for a formula gets an apostrophe in front.
+    a spreadsheet would take for a formula gets an apostrophe in front. `models` is separated by
+    spaces, and `verdict` is empty if there is none.
     """
+
+    columns = ("path", "sha256", *_SHARED_COLUMNS)
 
     def render(self, result: RunResult) -> str:
         rows = ([a.path, a.sha256, *_shared_cells(result, a, [a])] for a in result.artifacts)
-        return _csv(["path", "sha256", *_SHARED_COLUMNS], rows)
+        return _csv(self.columns, rows)
 
 
 class AuditSummary:
     """CSV with one row of totals for the run."""
 
+    columns = ("run_dir", "files", "skipped", *_SHARED_COLUMNS)
+
     def render(self, result: RunResult) -> str:
         row = [result.run_dir, len(result.artifacts), len(result.skipped)]
         cells = _shared_cells(result, result, result.artifacts)
-        return _csv(["run_dir", "files", "skipped", *_SHARED_COLUMNS], [[*row, *cells]])
+        return _csv(self.columns, [[*row, *cells]])
 
 
 def _shared_cells(

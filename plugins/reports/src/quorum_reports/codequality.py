@@ -25,6 +25,9 @@ class CodeQualityReport:
     Suppressed findings are left out. A finding keeps its fingerprint while its id and severity stay
     the same. An incomplete review adds a `blocker` with a new fingerprint in every run, so that the
     same gap on the target branch cannot hide it.
+
+    The list can have an entry that is no finding: a review under `--offline`, or one with unproven
+    claims, adds one at the lowest severity. The same holds for `rdjson`.
     """
 
     def render(self, result: RunResult) -> str:

@@ -27,7 +27,7 @@ class Credentials:
 
     A hit is certain, guessed or doubtful, by how the value is known and where it stands:
 
-    - Known by its format, like a provider's token or a private key, it is certain everywhere.
+    - Known by its format, like a provider's token or a private key, it is certain even in a test.
     - Known by its place, like a password in a URL, a header or a login command, it is certain in
       product code.
     - Known by its name, like a literal under `password` or a value in a Kubernetes Secret, it is
@@ -35,8 +35,18 @@ class Credentials:
 
     In tests, fixtures, examples and docs, the last two are mostly doubtful. So a real password
     there is masked and reported, but does not block. The path decides, which also catches product
-    code such as `speed_test.py`. To make these count, grade `PS-002/doubtful` HIGH. Easy passwords,
-    logins to a local host, keys made for browsers and values in comments are graded lower too.
+    code such as `speed_test.py`. Lock files, translations and docstrings are treated in the same
+    way. To make these count, grade `PS-002/doubtful` HIGH.
+
+    These values are graded lower too, also in product code:
+
+    - A login is only guessed if it stands in a comment. So is a login to a local host, if its
+      password is easy or it stands in a file of defaults, such as a Compose file.
+    - An easy password, such as `wordpress`, is doubtful in a comment or a file of defaults, unless
+      it is for a remote host. It is doubtful in any login to `localhost`. A path or host with a
+      word like `prod` counts as real.
+    - A key that is made for browsers is doubtful, and so is a value such as `test-secret-7x`.
+    - A token that was typed along the alphabet is doubtful in a comment, a test or an example.
 
     Placeholders, variables, hashes and ciphertext are no hits. Nothing is checked with a provider,
     so a revoked key is a hit. These are not found, and so not masked:
