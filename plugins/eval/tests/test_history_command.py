@@ -247,6 +247,14 @@ def test_faulty_cases_are_refused(past, quorum, cases, message):
     assert re.search(message, done.stderr), done.stderr
 
 
+def test_a_regression_without_a_defect_is_neither_found_nor_missed(past, quorum):
+    past.write("cases.yaml", "cases:\n- commit: HEAD~2\n  kind: Regression\n  defect:\n")
+    done = quorum("eval", "--history", "--cases", "cases.yaml", "--offline", "--format", "json")
+    assert done.exit_code == 0, done.stderr
+    scores = counts(done.json["overall"])
+    assert (scores["found"], scores["regressions_blocked_on_high"]) == ((0, 0), (0, 1))
+
+
 def test_a_saved_evaluation_on_history_opens(quorum):
     done = quorum("eval", "--compare", SAMPLE, SAMPLE, "--format", "json")
     assert counts(done.json["a"]["score"]) == counts(json.loads(SAMPLE.read_text())["overall"])

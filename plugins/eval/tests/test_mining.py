@@ -89,7 +89,7 @@ def test_a_revert_names_its_commit_and_a_revert_of_that_names_none(project):
     project.git("revert", "--no-edit", "HEAD")
     project.git("revert", "--no-edit", "HEAD")
     [case] = mined(project, "regression").values()
-    assert (case.commit, case.defect, case.location) == (culprit, "", ("a.py:1-1",))
+    assert (case.commit, case.defect, case.location) == (culprit, None, ("a.py:1-1",))
 
 
 def test_a_merge_is_one_change_and_no_control_if_it_brought_a_regression(project):

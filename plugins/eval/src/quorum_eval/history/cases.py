@@ -29,10 +29,14 @@ class HistoryCase:
     """For the reader of the file and the report."""
     fix: str = ""
     """The commit that named this one as the cause."""
-    defect: str = ""
+    defect: str | None = None
     """What went wrong. Without it, a regression counts only towards what is blocked."""
     location: tuple[str, ...] = ()
     """The lines of the defect, as in `src/db.py:40-42`."""
+
+    @property
+    def has_label(self) -> bool:
+        return bool(self.defect and self.defect.strip())
 
     @property
     def root(self) -> Path:
@@ -50,7 +54,9 @@ def read_cases(file: Path) -> list[HistoryCase]:
     document = read_document(file)
     document.check_format()
     # The JSON of --dry-run has further keys at the top, and is a file of cases too.
-    wanted = {key: value for key, value in document.mapping().items() if key.lower() == "cases"}
+    wanted = {
+        key: value for key, value in document.mapping().items() if str(key).lower() == "cases"
+    }
     given = document.structure(wanted, CasesFile).cases
     if not 0 < len(given) <= _MOST_CASES:
         raise document.error(["cases"], f"expected 1 to {_MOST_CASES:,} cases.")
@@ -62,7 +68,7 @@ def read_cases(file: Path) -> list[HistoryCase]:
             raise document.error(["cases", index, "commit"], str(error)) from error
         if commit.hash in cases:
             raise document.error(["cases", index, "commit"], "an earlier case has this commit.")
-        if case.kind == "control" and case.defect.strip():
+        if case.kind == "control" and case.has_label:
             raise document.error(["cases", index, "defect"], "a control has no known defect.")
         subject = case.subject or commit.subject
         cases[commit.hash] = attrs.evolve(case, commit=commit.hash, subject=subject)

@@ -73,7 +73,7 @@ def compare_histories(
     )
 
 
-def _label(case: HistoryCase) -> tuple[str, str]:
+def _label(case: HistoryCase) -> tuple[str, str | None]:
     return case.kind, case.defect
 
 

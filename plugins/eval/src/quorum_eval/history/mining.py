@@ -117,7 +117,7 @@ def _regression(root: Path, culprit: Commit, fixes: Sequence[Commit]) -> History
         kind="regression",
         subject=culprit.subject,
         fix=fix.hash,
-        defect=one_line(messages.unwrapped(accounts[fix]), _MOST_DEFECT_CHARACTERS),
+        defect=one_line(messages.unwrapped(accounts[fix]), _MOST_DEFECT_CHARACTERS) or None,
         location=tuple(f"{p.path}:{p.line}-{p.end_line}" for p in places[:_MOST_PLACES]),
     )
 

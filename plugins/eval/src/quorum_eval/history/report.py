@@ -26,12 +26,12 @@ def describe_history(evaluation: HistoryEvaluation, file: Path, resume: str) -> 
         f"The cases are in {os.path.normpath(file.parent / evaluation.cases_file)}",
     ]
     regressions = [each for each in scored if each.case.kind == "regression"]
-    described = [each for each in regressions if each.case.defect.strip()]
+    described = [each for each in regressions if each.case.has_label]
     found = [
         f"{_name(each.case)}: {words.remark('', each.match)}" for each in described if each.match
     ]
     missed = [
-        f"{_name(each.case)}: {one_line(each.case.defect, 140)}"
+        f"{_name(each.case)}: {one_line(str(each.case.defect), 140)}"
         for each in described
         if not each.match
     ]

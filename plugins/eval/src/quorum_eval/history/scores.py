@@ -94,13 +94,13 @@ class HistoryEvaluation(EvaluationRecord):
 
 def docket_of(case: HistoryCase, review: CommitReview, criteria: Criteria) -> Docket:
     labels = []
-    if case.defect.strip():
+    if case.has_label:
         places = [
             place
             for location in case.location
             for place in read_places(location, [location.rpartition(":")[0].strip()])
         ]
-        labels.append(Remark(description=case.defect, places=tuple(places)))
+        labels.append(Remark(description=str(case.defect), places=tuple(places)))
     return Docket(labels, at_least(criteria.min_severity, review.findings))
 
 
@@ -127,7 +127,7 @@ def score_commit(
 def score_history(scored: Sequence[ScoredCommit]) -> HistoryScore:
     regressions = [each for each in scored if each.case.kind == "regression"]
     controls = [each for each in scored if each.case.kind == "control"]
-    matches = [each.match for each in regressions if each.case.defect.strip()]
+    matches = [each.match for each in regressions if each.case.has_label]
     return HistoryScore(
         found=Tally.counting([found is not None for found in matches]),
         found_as_high=Tally.counting([bool(found and found.severity.serious) for found in matches]),
