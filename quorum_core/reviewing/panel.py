@@ -39,7 +39,8 @@ def assemble(workspace: Workspace, models: Models) -> Panel:
         if names.count(name) > 1:
             raise QuorumError(f"Two critics on the panel are named {name}. Rename one.")
     known = [*names, *registry.names("critics"), CROSS_CONSISTENCY]
-    known += [load_critic(workspace, reference).name for reference in settings.panel]
+    chosen = [load_critic(workspace, reference) for reference in settings.panel]
+    known += [critic.name for critic in chosen]
     for name in settings.critic_models.keys() - set(known):
         raise QuorumError(f"critic_models: no critic is named {name}. {suggest(name, known)}")
 
@@ -57,7 +58,8 @@ def assemble(workspace: Workspace, models: Models) -> Panel:
         return models.model(name, tier=1 if settings.depth == "thorough" else 2)
 
     first, *others = defined
-    is_alone = settings.depth == "quick"
+    is_panel_of_one = sum(isinstance(critic, CriticDefinition) for critic in chosen) == 1
+    is_alone = settings.depth == "quick" or is_panel_of_one
     seats = [Seat(first, model_for(first.name), is_alone, leads=defined)]
     seats += [Seat(critic, model_for(critic.name)) for critic in others]
     return Panel(

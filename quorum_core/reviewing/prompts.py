@@ -40,7 +40,7 @@ class Seat:
     critic: CriticDefinition
     model: Model
     is_alone: bool = False
-    """At the depth `quick`, the panel's first critic does the work of all."""
+    """At the depth `quick`, or on a `panel` of one, the first critic does the work of all."""
     leads: tuple[CriticDefinition, ...] | None = None
     """On the first seat, the whole panel: it gets the criteria that none of them matches."""
 
