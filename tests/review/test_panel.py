@@ -63,6 +63,20 @@ def test_the_first_critic_gets_the_criteria_that_no_other_matches(app):
 
 
 @pytest.mark.parametrize(
+    ("panel", "told"),
+    [
+        (["correctness"], [True]),
+        (["ruff", "correctness"], [True]),
+        (["correctness", "security"], [False, False]),
+    ],
+)
+def test_a_critic_without_colleagues_leaves_nothing_to_them(app, panel, told):
+    model = says()
+    run(model, panel=panel)
+    assert ["You are the only critic" in task.prompt for task in model.tasks] == told
+
+
+@pytest.mark.parametrize(
     ("first", "second", "severities", "kept"),
     [
         ("", "", ("HIGH", "LOW"), ("a", "HIGH")),

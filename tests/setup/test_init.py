@@ -52,6 +52,11 @@ def test_from_a_subfolder_to_a_review_that_blocks(repo):
     assert review(diff=merged, model="scripted", plugins=[model]).exit_code == 0
     assert "Name every constant." in model.tasks[0].prompt
     assert load_settings(diff=merged).fail_on == "HIGH"
+    assert len(model.tasks) == 4
+
+    policy = (repo.root / "quorum.yaml").read_text()
+    repo.write("quorum.yaml", policy.replace("# panel:", "panel:"))
+    assert load_settings().panel == ("correctness",)
 
 
 @pytest.mark.parametrize(

@@ -144,6 +144,10 @@ def policy_text(rules: HouseRules) -> str:
         lines += _items("  # - ", rules.left_out)
     lines += [
         "",
+        "# To pay about a third, keep one critic of the four. On real regressions it found nearly",
+        "# as much, and more than `depth: quick` or `lookups: never`.",
+        "# panel: [correctness]",
+        "",
         "# For a lone maintainer: let the author of a pull request waive its findings.",
         "# waivers: {by_author: true}",
     ]
