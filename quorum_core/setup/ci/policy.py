@@ -144,8 +144,8 @@ def policy_text(rules: HouseRules) -> str:
         lines += _items("  # - ", rules.left_out)
     lines += [
         "",
-        "# To pay about a third, keep one critic of the four. On real regressions it found nearly",
-        "# as much, and more than `depth: quick` or `lookups: never`.",
+        "# To pay about a third, keep one critic of the four. It finds somewhat less.",
+        "# Keep the look-ups on: without them, four critics found little more than one plain call.",
         "# panel: [correctness]",
         "",
         "# For a lone maintainer: let the author of a pull request waive its findings.",
