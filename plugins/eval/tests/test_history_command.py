@@ -194,6 +194,23 @@ def test_one_budget_covers_all_commits(past, server, quorum):
     assert quorum("eval", "--resume", "--max-cost", "3").exit_code == 0
 
 
+def test_the_budget_holds_beside_a_host_whose_answers_have_no_price(past, server, quorum):
+    priced = {"price": {"input": 0, "output": 1000}, "max_output_tokens": 1000}
+    past.configure(
+        models={"mock": relayed(server) | priced},
+        panel=["correctness", "security"],
+        critic_models={"security": "host"},
+    )
+    server.script = lambda request: json.dumps({"findings": [], "note": "x" * 2400})
+    done = quorum("eval", "--history", "-m", "mock", "--max-cost", "1.5", "--format", "json")
+    for task in map(Path, done.json["pending"]):
+        if task.with_suffix(".txt").exists():
+            (task.parent.parent / "answers" / task.name).write_text('{"findings": []}')
+    done = quorum("eval", "--resume", "--format", "json")
+    assert (done.json["status"], done.json["usage"]["cost_usd"]) == ("PENDING", None)
+    assert len(server.received()) == 1
+
+
 def test_todays_policy_applies_and_an_old_critic_sits_once(project, server, quorum):
     project.write("policy/own.yaml", "prompt_template: '{ARTIFACT_TEXT} Check the prices.'\n")
     project.write("quorum.yaml", "critics: [policy/own.yaml]\n")
@@ -253,6 +270,12 @@ def test_a_regression_without_a_defect_is_neither_found_nor_missed(past, quorum)
     assert done.exit_code == 0, done.stderr
     scores = counts(done.json["overall"])
     assert (scores["found"], scores["regressions_blocked_on_high"]) == ((0, 0), (0, 1))
+
+
+def test_a_history_without_a_model_is_no_pass_and_says_why(past, quorum):
+    done = quorum("eval", "--history", "--limit", "1")
+    assert done.exit_code == 3
+    assert "No model was used" in done.stdout
 
 
 def test_a_saved_evaluation_on_history_opens(quorum):

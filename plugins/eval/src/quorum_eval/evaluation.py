@@ -50,6 +50,11 @@ class EvaluationRecord:
         """Return each rate that can have a minimum: its name, its value and that minimum."""
         raise NotImplementedError
 
+    @property
+    def paid_usd(self) -> float:
+        """What the reviews are known to have cost. The host's answers have no price."""
+        raise NotImplementedError
+
     def shortfalls(self) -> list[str]:
         """Name the minimums that were not reached. A rate that does not exist reaches none."""
         return [
@@ -85,6 +90,10 @@ class Evaluation(EvaluationRecord):
     by_file_type: dict[str, GroupScore] = attrs.field(factory=dict)
     usage_by_critic: dict[str, Spent] = attrs.field(factory=dict)
     artifacts: tuple[ScoredArtifact, ...] = ()
+
+    @property
+    def paid_usd(self) -> float:
+        return sum(spent.cost_usd or 0.0 for spent in self.usage_by_critic.values())
 
     def rates(self) -> list[tuple[str, Rate, float | None]]:
         if self.overall is None:

@@ -9,7 +9,6 @@ import attrs
 from quorum_core import Event, load_settings
 from quorum_eval.evaluation import EvaluationRecord
 from quorum_eval.judge import Docket, Rulings, judge
-from quorum_eval.scoring import Spent
 
 _JUDGE_SETTINGS = ("dispatch", "timeout", "cache")
 
@@ -33,10 +32,10 @@ class EvalOptions:
         if event.kind == "warning":
             self.listen(event)
 
-    def budget_left(self, spent: Spent) -> float | None:
+    def budget_left(self, paid_usd: float) -> float | None:
         """One budget covers all reviews and the judge."""
         limit = load_settings(config=self.config, max_cost=self.flags.get("max_cost")).max_cost
-        return None if limit is None else max(0.0, limit - (spent.cost_usd or 0.0))
+        return None if limit is None else max(0.0, limit - paid_usd)
 
     def check_judge(self, file: Path, evaluation: EvaluationRecord) -> None:
         """Refuse a judge that cannot be asked, before any review is paid for."""
@@ -54,6 +53,6 @@ class EvalOptions:
             # These tasks hold the labels, so they stay out of the reviewers' work folder.
             folder=file.with_suffix(".judge"),
             config=self.config,
-            settings=settings | {"max_cost": self.budget_left(evaluation.usage)},
+            settings=settings | {"max_cost": self.budget_left(evaluation.paid_usd)},
             listen=self.only_warnings,
         )

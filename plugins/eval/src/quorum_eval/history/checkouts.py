@@ -25,15 +25,28 @@ _QUIET = {
 def check_out(case: HistoryCase, folder: Path) -> None:
     """Make the copy anew. It fetches its objects: shared ones would hold the later history too."""
     remove(folder)
-    folder.mkdir(parents=True)
+    draft = _unfinished(folder)
+    draft.mkdir(parents=True)
     hash_name = "sha1" if len(case.commit) == 40 else "sha256"
-    run_git(folder, "init", "--quiet", "--template=", f"--object-format={hash_name}")
+    run_git(draft, "init", "--quiet", "--template=", f"--object-format={hash_name}")
     fetch = ("fetch", "--quiet", "--depth=2", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
-    run_git(folder, *fetch, str(case.root), case.commit, env=_QUIET)
-    run_git(folder, "checkout", "--quiet", "--detach", case.commit, env=_QUIET)
+    run_git(draft, *fetch, str(case.root), case.commit, env=_QUIET)
+    run_git(draft, "checkout", "--quiet", "--detach", case.commit, env=_QUIET)
+    draft.rename(folder)
 
 
 def remove(folder: Path) -> None:
+    _delete(_unfinished(folder))
+    if folder.exists():
+        _delete(folder.rename(_unfinished(folder)))
+
+
+def _unfinished(folder: Path) -> Path:
+    """Half a copy never has the real name, or Ctrl-C could make its gaps look like deletions."""
+    return folder.with_suffix(".part")
+
+
+def _delete(folder: Path) -> None:
     if not folder.exists():
         return
     # Git makes its objects read-only, and Windows does not delete such files.

@@ -61,11 +61,17 @@ def plan(options: EvalOptions, mined: Mined) -> HistoryPlan:
                 continue
         estimate = CommitEstimate(files=found.files, calls=found.calls, usage=Spent.of(found))
         estimates[case.commit] = estimate
+    usage = total([estimate.usage for estimate in estimates.values()])
+    if policy.model and usage.cost_usd is None:
+        notes += (
+            f"The price of {policy.model} is unknown. Name the model's full id, as in NAME:ID, "
+            "or give its entry under `models:` a `price`.",
+        )
     return HistoryPlan(
         cases=mined.cases,
         estimates=estimates,
         calls=sum(estimate.calls for estimate in estimates.values()),
-        usage=total([estimate.usage for estimate in estimates.values()]),
+        usage=usage,
         failures=tuple(failures),
         notes=notes,
     )

@@ -69,7 +69,7 @@ def describe_plan(plan: HistoryPlan, cases_file: Path | None) -> list[Section]:
     ]
     if cases_file:
         flag = shlex.join(["--cases", str(cases_file)])
-        facts.append(f"You can edit the cases, and then run: quorum eval --history {flag}")
+        facts.append(f"You can edit the cases. To review them, give --history {flag} and a model.")
     else:
         facts.append("To edit the cases before the review, save them with --save-cases FILE.")
     table = [["Commit", "Kind", "Fixed by", "Files", "Calls", "Cost", "Subject"]]
@@ -94,8 +94,8 @@ def describe_history_comparison(comparison: HistoryComparison) -> list[Section]:
         for name, side in sides.items()
     ]
     facts.append(
-        "The chance that two equally good reviewers differ this much in what they find is "
-        f"{comparison.p_value:.2f}."
+        f"A alone found {len(comparison.a.only_here)}, and B alone {len(comparison.b.only_here)}. "
+        f"Luck alone gives a gap at least this wide {comparison.p_value:.0%} of the time."
     )
     a, b = (_measures(side.score) | words.spending(side.score.usage) for side in sides.values())
     table = [["Measure", *sides], *([name, a[name], b[name]] for name in a)]

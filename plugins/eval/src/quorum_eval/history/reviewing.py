@@ -124,6 +124,7 @@ def _commit_review(case: HistoryCase, run: RunResult, run_dir: Path) -> CommitRe
         findings=tuple(Remark.of(finding, {}) for finding in run.findings),
         models=tuple(sorted({c.model for a in run.artifacts for c in a.critics if c.model})),
         usage=Spent.of(run.usage),
+        paid_usd=sum(used.cost_usd or 0.0 for used in run.usage_by_critic.values()),
         run_dir=str(run_dir),
         gaps=gaps_in(run, paths) if paths else ("the commit has no file that is reviewed",),
         pending=tuple(str(run_dir / "tasks" / f"{task}.json") for task in run.pending),

@@ -30,6 +30,9 @@ def start(
 ) -> tuple[Path, HistoryEvaluation]:
     """`cases_file` is the user's file with these cases, if there is one."""
     policy = load_settings(config=options.config, **options.flags)
+    notes = mined.notes
+    if not policy.model and not policy.offline:
+        notes += ("No model was used, so the exit code is 3. Give --model NAME, or --offline.",)
     work_id = os.urandom(6).hex()
     file = new_file(output_dir, work_id)
     own_cases_file = file.with_suffix(".cases.yaml")
@@ -40,7 +43,7 @@ def start(
         depth=policy.depth,
         lookups=policy.lookups,
         offline_requested=policy.offline,
-        notes=mined.notes,
+        notes=notes,
     )
     options.check_judge(file, begun)
     settings = settings_for_the_past(policy) | {"max_cost": policy.max_cost}
@@ -84,14 +87,19 @@ def _go_on(
     reviews = {review.commit: review for review in saved.reviews}
     # In the order of their hashes, so that the list of tasks does not tell which are controls.
     for number, case in enumerate(sorted(cases, key=lambda case: case.commit), 1):
-        if case.commit in reviews and reviews[case.commit].is_whole:
+        earlier = reviews.get(case.commit, CommitReview(commit=case.commit, status=Status.PENDING))
+        if earlier.is_whole:
             continue
         options.say(f"Reviewing {case.commit[:7]} ({number} of {len(cases)})...")
-        elsewhere = total([r.usage for r in reviews.values() if r.commit != case.commit])
+        # The run counts its own earlier calls.
+        elsewhere = saved.paid_usd - earlier.paid_usd + (saved.judge_usage.cost_usd or 0.0)
         flags = {name: options.flags.get(name) for name in _MAY_CHANGE_ON_RESUMING}
         flags["max_cost"] = options.budget_left(elsewhere)
         given = {name: value for name, value in flags.items() if value is not None}
-        reviews[case.commit] = work.review(case, options.config, given, options.only_warnings)
+        review = work.review(case, options.config, given, options.only_warnings)
+        if not review.run_dir:  # it ended in an error, and what was paid before stays paid
+            review = attrs.evolve(review, usage=earlier.usage, paid_usd=earlier.paid_usd)
+        reviews[case.commit] = review
         saved = attrs.evolve(saved, reviews=tuple(reviews.values()))
         write_atomic(file, saved.to_json())
 

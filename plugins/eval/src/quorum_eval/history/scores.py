@@ -24,6 +24,8 @@ class CommitReview:
     findings: tuple[Remark, ...] = ()
     models: tuple[str, ...] = ()
     usage: Spent = attrs.field(factory=Spent)
+    paid_usd: float = 0.0
+    """The part of the cost that is known, which counts against the budget."""
     run_dir: str = ""
     gaps: tuple[str, ...] = ()
     pending: tuple[str, ...] = ()
@@ -85,6 +87,10 @@ class HistoryEvaluation(EvaluationRecord):
     overall: HistoryScore | None = None
     cases: tuple[ScoredCommit, ...] = ()
     reviews: tuple[CommitReview, ...] = ()
+
+    @property
+    def paid_usd(self) -> float:
+        return sum(review.paid_usd for review in self.reviews)
 
     def rates(self) -> list[tuple[str, Rate, float | None]]:
         if self.overall is None:
