@@ -64,7 +64,8 @@ def ask_model(
 ) -> ModelAnswers:
     """Ask each question in a fresh context, with the cache, budget and host mode of a review.
 
-    `folder` keeps the tasks and answers. Call again with the same one to go on.
+    `folder` is for the tasks and answers alone, and Git will ignore it. To go on, call again with
+    the same one.
     """
     workspace = open_workspace(Registry(), Tree.at(cwd), config, settings)
     models = Models(workspace.settings, workspace.registry)
