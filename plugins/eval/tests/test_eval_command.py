@@ -14,6 +14,8 @@ from support.openai_server import OpenAIServer, error
 from support.relay import relayed
 
 SAMPLE = Path(__file__).parent / "samples" / "evaluation-format-1.json"
+# What the first release saved for the fixture `labelled`. --compare warns if two differ.
+RELEASED_LABELS_SHA256 = "d319e32d89ade4d1f64c51caf50a945d430116e566a3261446163a5de2838cea"
 PADDING = "".join(f"LIMIT_{n} = {n}\n" for n in range(20))
 LABELS = """\
 artifact: artifacts/planted/sql_injection.py
@@ -71,6 +73,7 @@ def test_scores_without_showing_labels_or_names(labelled, server):
     assert overall["blocking_agreement"]["value"] == 1
     assert overall["usage"]["input_tokens"] == done.json["usage"]["input_tokens"] > 0
     assert done.json["usage_by_critic"] == {"correctness": done.json["usage"]}
+    assert done.json["labels_sha256"] == RELEASED_LABELS_SHA256
     planted = done.json["artifacts"][0]
     assert [match["label"]["id"] for match in planted["matches"]] == ["GT-1"]
     assert [miss["id"] for miss in planted["misses"]] == ["GT-2"]
@@ -251,6 +254,14 @@ def test_a_released_evaluation_is_scored_again_without_its_run(project, quorum):
         assert after[name] == before[name]
     wider = quorum("eval", "--resume", saved, "--min-severity", "info")
     assert (wider.exit_code, "is gone" in wider.stderr) == (1, True)
+
+
+def test_labels_too_mild_to_be_saved_still_make_an_artifact_unclean(project, quorum):
+    old = json.loads(SAMPLE.read_text())
+    old["artifacts"][0] |= {"matches": [], "misses": []}
+    saved = project.write("saved/old.json", json.dumps(old))
+    overall = quorum("eval", "--resume", saved, "--format", "json").json["overall"]
+    assert (overall["labels"], overall["clean_artifacts"]) == (0, 0)
 
 
 @pytest.mark.parametrize(("flags", "code"), [(["--offline"], 0), ([], 3)])

@@ -12,6 +12,7 @@ from quorum_core import (
     ArtifactResult,
     QuorumError,
     RunResult,
+    Severity,
     Status,
     Verdict,
     load_settings,
@@ -146,13 +147,16 @@ def _score_from_the_file(
 
 def _as_it_was(scored: ScoredArtifact) -> tuple[Expected, Observed]:
     alarms = scored.false_alarms
+    labels = (*(pair.label for pair in scored.matches), *scored.misses)
+    if not labels and not scored.clean:
+        # Its labels were too mild to be saved. This one is too mild to count, and keeps it unclean.
+        labels = (Remark(description="", severity=Severity.INFO),)
     expected = Expected(
         artifact=scored.artifact,
         file_type=scored.file_type,
-        labels=(*(pair.label for pair in scored.matches), *scored.misses),
+        labels=labels,
         traps=tuple(Remark(description=a.trap, places=a.finding.places) for a in alarms if a.trap),
         verdict=scored.expected_verdict,
-        has_milder_labels=not (scored.clean or scored.matches or scored.misses),
     )
     observed = Observed(
         findings=(*(pair.finding for pair in scored.matches), *(a.finding for a in alarms)),

@@ -55,8 +55,6 @@ class Expected:
     labels: tuple[Remark, ...] = ()
     traps: tuple[Remark, ...] = ()
     verdict: Verdict | None = None
-    has_milder_labels: bool = False
-    """It had labels that a saved evaluation left out for their severity, so it is not clean."""
 
 
 @attrs.frozen(kw_only=True)
@@ -133,7 +131,7 @@ def score_artifact(
     return ScoredArtifact(
         artifact=expected.artifact,
         file_type=expected.file_type,
-        clean=not (expected.labels or expected.has_milder_labels),
+        clean=not expected.labels,
         expected_verdict=expected.verdict,
         verdict=observed.verdict,
         matches=matching.matches,
