@@ -57,6 +57,7 @@ from .model.cache_order import answer_begun as answer_begun
 from .model.families import model_family as model_family
 from .model.http import guarded_client as guarded_client
 from .model.prices import list_price as list_price
+from .model.replies import closed_object as closed_object
 from .model.retries import retry_after as retry_after
 from .opinion.report import SecondOpinion as SecondOpinion
 from .proof import Probe as Probe

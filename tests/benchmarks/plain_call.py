@@ -13,7 +13,15 @@ from pathlib import Path
 
 import attrs
 
-from quorum_core import ModelQuestion, Severity, Status, ask_model, run_git, write_atomic
+from quorum_core import (
+    ModelQuestion,
+    Severity,
+    Status,
+    ask_model,
+    closed_object,
+    run_git,
+    write_atomic,
+)
 from quorum_eval import sections
 from quorum_eval.evaluation import Criteria
 from quorum_eval.history.cases import read_cases
@@ -38,22 +46,13 @@ FINDING = {
 }
 
 
-def closed_object(properties):
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
 def question(case):
     diff = run_git(case.root, "diff", "--no-ext-diff", "-U25", f"{case.commit}^", case.commit)
     return ModelQuestion(
         role="plain",
         system=SYSTEM,
         prompt=f"{case.subject}\n\n{diff.decode(errors='replace')}",
-        schema=closed_object({"findings": {"type": "array", "items": closed_object(FINDING)}}),
+        schema=closed_object(findings={"type": "array", "items": closed_object(**FINDING)}),
     )
 
 

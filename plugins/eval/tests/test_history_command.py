@@ -247,6 +247,7 @@ def test_a_wrong_command_is_refused_before_any_call(past, server, quorum, argume
 @pytest.mark.parametrize(
     ("cases", "message"),
     [
+        ("[]\nformat: 2", "Upgrade Quorum"),
         ("[]", "expected 1 to 1,000 cases"),
         ("[{commit: abcdef0, kind: control}]", r"cases\[0\].commit: Cannot read the history"),
         ("[{commit: --all, kind: control}]", "Cannot read the history"),

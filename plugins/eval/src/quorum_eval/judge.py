@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from quorum_core import Event, Failure, ModelQuestion, ask_model, delimit, one_line
+from quorum_core import Event, Failure, ModelQuestion, ask_model, closed_object, delimit, one_line
 from quorum_eval.evaluation import Unscored
 from quorum_eval.matching import Remark, Ruling
 from quorum_eval.scoring import Spent
@@ -34,12 +34,13 @@ Answer with JSON alone, {"findings": [...]}, with one entry for every finding:
 - reason: one sentence
 - defects: the numbers of the known defects that it reports, which is often []
 - repeats: the number of the earlier finding that it repeats, or null"""
-_ENTRY = {
-    "number": {"type": "integer"},
-    "reason": {"type": "string"},
-    "defects": {"type": "array", "items": {"type": "integer"}},
-    "repeats": {"type": ["integer", "null"]},
-}
+_ENTRY = closed_object(
+    number={"type": "integer"},
+    reason={"type": "string"},
+    defects={"type": "array", "items": {"type": "integer"}},
+    repeats={"type": ["integer", "null"]},
+)
+_SCHEMA = closed_object(findings={"type": "array", "items": _ENTRY})
 _MOST_CHARACTERS = 4000
 
 
@@ -74,7 +75,6 @@ def judge(
     listen: Callable[[Event], None],
 ) -> Rulings:
     """Ask one question for each docket that leaves anything to decide."""
-    decided = {name: Ruling() for name in dockets}
     open_dockets = {
         name: docket
         for name, docket in dockets.items()
@@ -82,9 +82,9 @@ def judge(
     }
     questions = [_question(docket) for docket in open_dockets.values()]
     asked = ask_model(model, questions, folder=folder, config=config, on_event=listen, **settings)
+    decided = {name: Ruling() for name in dockets if name not in open_dockets}
     failed = {}
     for (name, docket), answer in zip(open_dockets.items(), asked.answers, strict=True):
-        del decided[name]
         if isinstance(answer, Failure):
             failed[name] = f"judge: {answer.message}"
         elif answer is not None:
@@ -118,18 +118,9 @@ def _question(docket: Docket) -> ModelQuestion:
         role="judge",
         system=_SYSTEM,
         prompt=f"{known}\nFindings:\n{delimit('findings', findings)}",
-        schema=_object({"findings": {"type": "array", "items": _object(_ENTRY)}}),
+        schema=_SCHEMA,
         check=functools.partial(_problem, len(docket.labels), len(docket.findings)),
     )
-
-
-def _object(properties: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": dict(properties),
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def _problem(labels: int, findings: int, answer: dict[str, Any]) -> str | None:

@@ -18,9 +18,7 @@ def describe(evaluation: Evaluation, file: Path, resume: str) -> list[Section]:
         return words.pending(evaluation, resume)
     artifacts = evaluation.artifacts
     facts = [
-        f"Scored {len(artifacts)} of {len(artifacts) + len(evaluation.failures)} artifacts, "
-        f"{evaluation.criteria.min_severity} and above.",
-        *words.facts(evaluation),
+        *words.facts(evaluation, len(artifacts), "artifacts"),
         f"Saved as {file}",
     ]
     return words.filled(

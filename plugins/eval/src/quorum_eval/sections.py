@@ -58,7 +58,7 @@ def pending(evaluation: EvaluationRecord, resume: str) -> list[Section]:
     ]
 
 
-def facts(evaluation: EvaluationRecord) -> list[str]:
+def facts(evaluation: EvaluationRecord, scored: int, noun: str) -> list[str]:
     criteria, judged = evaluation.criteria, evaluation.judge_usage
     matching = (
         f"Matched by shared words, within {criteria.line_tolerance} lines. "
@@ -67,6 +67,8 @@ def facts(evaluation: EvaluationRecord) -> list[str]:
     if criteria.judge:
         matching = f"Judge: {criteria.judge}. Its tokens: {tokens(judged)}. Cost: {cost(judged)}."
     return [
+        f"Scored {scored} of {scored + len(evaluation.failures)} {noun}, "
+        f"{criteria.min_severity} and above.",
         f"Models: {', '.join(evaluation.models) or 'none'}. Depth: {evaluation.depth}.",
         f"Tokens: {tokens(evaluation.usage)}. Cost: {cost(evaluation.usage)}.",
         matching,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from quorum_core import Finding, Probe, Proof, delimit
+from quorum_core import Finding, Probe, Proof, closed_object, delimit
 
 MOST_PROBE_CHARACTERS = 8_000
 """Characters in a probe."""
@@ -55,13 +55,8 @@ class UnusableProbeError(Exception):
 
 def schema(languages: Collection[str]) -> dict[str, Any]:
     text = {"type": "string"}
-    probe = _object(language=text | {"enum": sorted(languages)}, source=text)
-    return _object(probe={"anyOf": [probe, {"type": "null"}]}, reason=text)
-
-
-def _object(**properties: object) -> dict[str, Any]:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
+    probe = closed_object(language=text | {"enum": sorted(languages)}, source=text)
+    return closed_object(probe={"anyOf": [probe, {"type": "null"}]}, reason=text)
 
 
 def question(

@@ -45,14 +45,12 @@ class HistoryCase:
 
 @attrs.frozen(kw_only=True)
 class CasesFile:
-    format: int = 1
     cases: tuple[HistoryCase, ...]
 
 
 def read_cases(file: Path) -> list[HistoryCase]:
     """Return the cases with full hashes. Each must be a commit with a parent in its clone."""
     document = read_document(file)
-    document.check_format()
     # The JSON of --dry-run has further keys at the top, and is a file of cases too.
     wanted = {
         key: value for key, value in document.mapping().items() if str(key).lower() == "cases"

@@ -129,7 +129,7 @@ def last_seen(
             ranges.append(f"-L{int(start)},+{int(count or 1)}")
     if not ranges or commit.hash == until:
         return {}
-    # The empty name turns off a `blame.ignoreRevsFile` whose file may not exist.
+    # The user's `blame.ignoreRevsFile` may name a file that does not exist.
     options = ["--reverse", "--porcelain", "--no-textconv", "--no-ignore-revs-file", *ranges]
     if main_line:
         options.append("--first-parent")

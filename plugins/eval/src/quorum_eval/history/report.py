@@ -18,9 +18,7 @@ def describe_history(evaluation: HistoryEvaluation, file: Path, resume: str) -> 
         return words.pending(evaluation, resume)
     scored = evaluation.cases
     facts = [
-        f"Scored {len(scored)} of {len(scored) + len(evaluation.failures)} commits, "
-        f"{evaluation.criteria.min_severity} and above.",
-        *words.facts(evaluation),
+        *words.facts(evaluation, len(scored), "commits"),
         f"Look-ups: {evaluation.lookups}.",
         f"Saved as {file}",
         f"The cases are in {os.path.normpath(file.parent / evaluation.cases_file)}",

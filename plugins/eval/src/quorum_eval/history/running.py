@@ -52,7 +52,7 @@ def start(
     if cases_file is None:
         write_cases(own_cases_file, mined.cases)
     write_atomic(file, begun.to_json())
-    return file, _go_on(options, file, begun, mined.cases)
+    return file, _go_on(options, file, begun, mined.cases, begun.criteria)
 
 
 def resume(options: EvalOptions, file: Path, saved: HistoryEvaluation) -> HistoryEvaluation:
@@ -66,7 +66,10 @@ def resume(options: EvalOptions, file: Path, saved: HistoryEvaluation) -> Histor
         config = options.config or (Path(work.config) if work.config else None)
         flags = {"max_cost": work.settings.get("max_cost"), **options.flags}
         options = attrs.evolve(options, config=config, flags=flags)
-    return _go_on(options, file, saved, read_cases(file.parent / saved.cases_file))
+    cases = read_cases(file.parent / saved.cases_file)
+    criteria = _criteria(saved.criteria, options)
+    options.check_judge(file, attrs.evolve(saved, criteria=criteria))
+    return _go_on(options, file, saved, cases, criteria)
 
 
 def _criteria(earlier: Criteria, options: EvalOptions) -> Criteria:
@@ -80,9 +83,8 @@ def _go_on(
     file: Path,
     saved: HistoryEvaluation,
     cases: Sequence[HistoryCase],
+    criteria: Criteria,
 ) -> HistoryEvaluation:
-    criteria = _criteria(saved.criteria, options)
-    options.check_judge(file, attrs.evolve(saved, criteria=criteria))
     work = HistoryWork.named(saved.work_id)
     reviews = {review.commit: review for review in saved.reviews}
     # In the order of their hashes, so that the list of tasks does not tell which are controls.
